@@ -14,6 +14,7 @@ from plexmine.core.registry import VIEW_OPTIONS, run_by_name
 from plexmine.errors import PlexmineError
 from plexmine_cli.output import Destination, Format, Output, Raw, tell, tell_notes
 from plexmine_cli.parameters import DatabaseFile, given_values, with_options
+from plexmine_cli.plotting import Plot, PlotKind, check_plot, write_plot
 
 Part = Annotated[str | None, typer.Option(metavar="NAME", help="Show a further table, or the summary.")]
 Save = Annotated[str | None, typer.Option(metavar="NAME", help="Keep the result in the database as results.NAME.")]
@@ -32,6 +33,8 @@ def command_for(entry: catalog.Entry) -> Callable[..., None]:
         raw: Raw = False,
         save: Save = None,
         save_layer: SaveLayer = None,
+        plot: Plot = None,
+        plot_kind: PlotKind = None,
         **values: Any,
     ) -> None:
         given = given_values(options, values)
@@ -40,6 +43,7 @@ def command_for(entry: catalog.Entry) -> Callable[..., None]:
             raise PlexmineError("--save and --save-layer need a name.")
         graph = open_graph(database_file)
         check_not_loaded(graph, output)
+        check_plot(plot, plot_kind, graph, output)
         result = run_by_name(graph, entry.name, given)
         table = result[part or "table"]
         # Saved first, since a closed pipe ends the command; shown even if saving fails, since it took time.
@@ -57,5 +61,6 @@ def command_for(entry: catalog.Entry) -> Callable[..., None]:
             tell(f"Saved as results.{save}.")
         if save_layer:
             tell(f"Added as the layer {save_layer}.")
+        write_plot(result, plot, plot_kind)
 
     return with_options(command, options.values(), prose_of(function))

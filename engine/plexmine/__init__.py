@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from plexmine.multiplex.supra import supra_adjacency as supra_adjacency
     from plexmine.patterns import *  # noqa: F403
     from plexmine.patterns.trails.loading import load_trails as load_trails
+    from plexmine.plots.picture import Picture as Picture
     from plexmine.prediction import *  # noqa: F403
     from plexmine.proximity import *  # noqa: F403
     from plexmine.tensors import *  # noqa: F403
@@ -39,6 +40,7 @@ else:
     _MODULES = {
         "Generated": "plexmine.core.generated",
         "Graph": "plexmine.core.graph",
+        "Picture": "plexmine.plots.picture",
         "Result": "plexmine.core.result",
         "demo_network": "plexmine.demo",
         "drop": "plexmine.core.managing",

@@ -31,7 +31,7 @@ VIEW_OPTIONS = options_of(Graph.view)
 _LONGEST_WRITTEN = 1000
 _RESERVED = {
     *VIEW_OPTIONS,
-    *("part", "format", "output", "save", "save_layer", "plot", "raw", "help"),
+    *("part", "format", "output", "save", "save_layer", "plot", "plot_kind", "raw", "help"),
     *("where", "window", "end", "limit", "group", "from", "on"),  # SQL cannot name an argument so
 }
 

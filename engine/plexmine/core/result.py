@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -10,6 +10,9 @@ from plexmine.core import display
 from plexmine.core.graph import Graph
 from plexmine.errors import PlexmineError, unknown
 from plexmine.store.runs import Run, save_run
+
+if TYPE_CHECKING:
+    from plexmine.plots.picture import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +52,18 @@ class Result:
 
     def _repr_html_(self) -> str:
         return display.result_html(self)
+
+    def plot(self, kind: str | None = None) -> "Picture":
+        """The picture that suits this result, or another of `plot_kinds()`. Its `save` writes HTML, SVG or PNG."""
+        from plexmine.plots.kinds import plot
+
+        return plot(self, kind)
+
+    def plot_kinds(self) -> list[str]:
+        """The names of the pictures that `plot` can draw, with its default first."""
+        from plexmine.plots.kinds import kinds_for
+
+        return list(kinds_for(self))
 
     def save(self, name: str) -> "Result":
         """Keep the tables in the file as `results.<name>` and `results.<name>_<part>`, with a row in `runs`.

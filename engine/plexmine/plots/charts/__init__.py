@@ -1,0 +1,1 @@
+"""Charts of what the analyses return, a file a subject."""

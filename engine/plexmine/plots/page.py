@@ -1,0 +1,54 @@
+"""Charts in an HTML page that fetches nothing."""
+
+import base64
+import hashlib
+import html
+import json
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import vl_convert
+
+# The menu keeps only "save as": its other entries would send the data to a web site, or open it as a page.
+_DRAW = """
+for (const holder of document.querySelectorAll(".picture")) {
+  const actions = {export: true, source: false, compiled: false, editor: false};
+  vegaEmbed(holder, JSON.parse(holder.dataset.spec), {renderer: "svg", actions, ast: true});
+}
+"""
+
+
+def holder(spec: Mapping[str, Any]) -> str:
+    """The element in which `page` draws this Vega-Lite chart."""
+    # In an attribute, users' text is data whatever it holds. Single quotes spare escaping JSON's double ones.
+    text = html.escape(json.dumps(spec, separators=(",", ":"), ensure_ascii=False, allow_nan=False), quote=False)
+    return f"""<div class="picture" data-spec='{text.replace("'", "&#39;")}'></div>"""
+
+
+def page(title: str, body: str, css: str = "") -> str:
+    """A whole page around `body`, which is HTML. Its policy lets no other script run, and nothing be fetched."""
+    script = _script()
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data: blob:"
+    return f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{html.escape(title)}</title>
+<style>{css}</style>
+</head>
+<body>
+{body}
+<script>{script}</script>
+</body>
+</html>
+"""
+
+
+@cache
+def _script() -> str:
+    return vl_convert.javascript_bundle() + _DRAW  # type: ignore[call-arg]
