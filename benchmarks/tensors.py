@@ -25,9 +25,9 @@ from benchmarks.networks import work_folder
 from benchmarks.real_networks import load_network
 from benchmarks.tensor_data import FLOW_MODES, flows, hour, load_tagging, scan
 from plexmine.core.graph import Network
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.quoting import literal
 from plexmine.tensors.building import build_tensor
-from plexmine.tensors.eigen import one_blas_thread
 from plexmine.tensors.parafac import fit_parafac
 from plexmine.tensors.ranks import Ranks
 from plexmine.tensors.streams.methods import updater
@@ -92,7 +92,7 @@ def beside_peers() -> None:
         else:
             peer = partial(pyttb.tucker_als, tensor, [10, 10, 10])
             fit = partial(fit_tucker, cells, Ranks((10, 10, 10)), 1e-300, 10)
-        with one_blas_thread():
+        with libraries_on_one_thread():
             inner = best_of(fit, repeats=5).seconds
         options = {"modes": modes, "max_iterations": 10, "tolerance": 1e-300}
         ours = best_of(partial(run, name, path, **options), repeats=5)
@@ -127,7 +127,7 @@ def along_streams() -> None:
         steps = stream.steps(
             updater(method, stream, [5] if method == "wta" else None, None, FORGETTING), 0, stream.no_model
         )
-        with one_blas_thread():
+        with libraries_on_one_thread():
             gaps = 1000 * np.diff([time.perf_counter() for _ in steps])
         print_row([f"{method}, {name}", *np.median(gaps[: 7 * 168].reshape(7, 168), axis=1)[::2].tolist()])
     graph, options = pm.open(traffic("small")).view(until=hour(4)), {"modes": FLOW_MODES, "every": "hour"}

@@ -8,8 +8,9 @@ from scipy.sparse import csr_array, random_array
 
 import plexmine as pm
 from plexmine.core.progress import Progress
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.tensors import products
-from plexmine.tensors.eigen import leading_eigenpairs, one_blas_thread
+from plexmine.tensors.eigen import leading_eigenpairs
 from plexmine.tensors.parafac import alternate
 from plexmine.tensors.sparse import Tensor
 from tests.tensors.dense import MODES, distance, error_of, factors_of, graph_of, hooi, low_rank, summed, times, unfold
@@ -64,7 +65,7 @@ def test_large_modes_get_the_eigenvalues_of_a_dense_solver(kind):
     elif kind == "misleading start":
         start = np.vstack([np.linalg.svd(cells)[0][:, :8], np.zeros((4, 8))])
         cells = block_diag(cells, np.full((4, 4), 1.2))
-    with one_blas_thread():
+    with libraries_on_one_thread():
         values, vectors = leading_eigenpairs(csr_array(cells), 8, start=start)
     expected = np.linalg.svd(cells, compute_uv=False)[: 3 if kind == "low rank" else 8] ** 2
     assert values == pytest.approx(expected)

@@ -16,7 +16,7 @@ from plexmine.core.options import Count, Seed
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.core.threads import map_tasks
+from plexmine.core.threads import libraries_on_one_thread, map_tasks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -44,7 +44,6 @@ def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) 
     """
     import sklearn.cluster  # noqa: F401 (threadpool_limits reaches only the libraries that are loaded)
     from scipy.sparse.csgraph import connected_components
-    from threadpoolctl import threadpool_limits
 
     links = community_links(graph, "spectral")
     check_community_count(communities, graph.node_count)
@@ -57,8 +56,7 @@ def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) 
         labels = component * count + _cluster(vectors[:, :count], component, seed)
         return objective.quality(labels), count, labels
 
-    # Threads inside BLAS would make the last digits, and so some nodes' clusters, depend on the machine's cores.
-    with threadpool_limits(1), warnings.catch_warnings():
+    with libraries_on_one_thread(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Number of distinct clusters")
         values, vectors = _leading_eigenpairs(links, communities or _MOST_CHOSEN + 1, seed)
         gaps = np.argsort(np.diff(values), kind="stable")[:_WIDEST_GAPS] + 1
@@ -97,13 +95,12 @@ def _leading_eigenpairs(links: "csr_array", count: int, seed: int) -> tuple[Floa
 def _cluster(vectors: Floats, component: Longs, seed: int) -> Longs:
     """k-means with as many clusters as vectors. Components in which the vectors are only rounding noise get 0."""
     from sklearn.cluster import KMeans
-    from threadpoolctl import threadpool_limits
 
     squares, count = np.square(vectors).sum(axis=1), vectors.shape[1]
     placed = (np.bincount(component, squares)[component] > 1e-4) & (squares > 0)
     points = vectors[placed] / np.sqrt(squares[placed, None])
     starts = int(np.clip(_NUMBERS_IN_ALL_STARTS // points.size, 1, 10))
     labels = np.zeros(len(vectors), np.int64)
-    with threadpool_limits(1, "openmp"):
+    with libraries_on_one_thread():
         labels[placed] = KMeans(count, n_init=starts, random_state=seed % 2**32).fit_predict(points)
     return labels

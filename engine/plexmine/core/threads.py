@@ -6,8 +6,9 @@ concurrent callers. Between chunks there is room for progress and Ctrl-C.
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -90,6 +91,42 @@ def side_by_side(first: Callable[[], Outcome], second: Callable[[], Other]) -> t
         for text in notes:
             note(text)
     return attempts[0][0], attempts[1][0]
+
+
+@contextmanager
+def libraries_on_one_thread() -> Iterator[None]:
+    """Hold BLAS and OpenMP to one thread. Their own would make sums depend on the machine, and spin against ours.
+
+    It holds only libraries that are loaded, and OpenMP only in the calling thread.
+    """
+    from threadpoolctl import ThreadpoolController
+
+    libraries = ThreadpoolController()
+    with _BLAS.held(libraries.select(user_api="blas")), libraries.select(user_api="openmp").limit(limits=1):
+        yield
+
+
+class _SharedLimit:
+    """BLAS has one limit for the whole process, so only the last of several callers may lift it."""
+
+    def __init__(self) -> None:
+        self._lock, self._callers, self._limits = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def held(self, libraries: Any) -> Iterator[None]:
+        with self._lock:
+            self._limits.enter_context(libraries.limit(limits=1))
+            self._callers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callers -= 1
+                if not self._callers:
+                    self._limits.close()
+
+
+_BLAS = _SharedLimit()
 
 
 @cache

@@ -10,6 +10,7 @@ from plexmine.core.notes import warn
 from plexmine.core.options import Count
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.evolution.lanczos import largest_eigenpairs
 from plexmine.evolution.slopes import log_log_fit
 from plexmine.measures.hits import authorities
@@ -66,14 +67,12 @@ def network_values(graph: Graph, *, k: Count = 100, directed: bool = False) -> R
 
 
 def _largest_values(links: Links, count: int) -> Floats:
-    from threadpoolctl import threadpool_limits
-
     linked = np.flatnonzero(np.diff(links.outgoing.indptr) + np.diff(links.incoming.indptr))
     size, heaviest = len(linked), links.outgoing.data.max()
     matrix = (links.outgoing if size == links.size else links.outgoing[linked][:, linked]) / heaviest
     require_memory(8.0 * size * min(4 * count + 40, 3 * size), "scree", "Lower k.")
     # BLAS would add in another order on another number of cores.
-    with threadpool_limits(1, "blas"):
+    with libraries_on_one_thread():
         if size <= max(_DENSE_UP_TO, 6 * count):
             dense = matrix.toarray()
             values = np.linalg.eigvalsh(dense) if links.symmetric else np.linalg.svd(dense, compute_uv=False)

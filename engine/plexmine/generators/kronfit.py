@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from plexmine.core.arrays import Floats
 from plexmine.core.checks import require_edges, require_memory
@@ -21,7 +20,7 @@ from plexmine.core.options import Count, Range, Seed
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.core.threads import map_tasks
+from plexmine.core.threads import libraries_on_one_thread, map_tasks
 from plexmine.errors import PlexmineError
 from plexmine.generators.digit_guesses import digits_show, loyalty, rows_by_eigenvectors
 from plexmine.generators.first_guesses import first_guesses
@@ -119,7 +118,7 @@ def kronfit(
         for index, start in enumerate(starts)
     ]
     # On matrices this small, BLAS's threads only wait for each other, and on a busy machine for long.
-    with threadpool_limits(1, "blas"), Progress("KronFit", steps) as progress:
+    with libraries_on_one_thread(), Progress("KronFit", steps) as progress:
         for _ in range(steps):
             map_tasks(lambda climb: climb.step(fixed=fixed), climbs)
             progress.advance()

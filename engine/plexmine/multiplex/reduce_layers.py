@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.checks import require_edges, require_memory
@@ -16,7 +15,7 @@ from plexmine.core.numbering import numbered
 from plexmine.core.options import Count, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.core.threads import map_tasks
+from plexmine.core.threads import libraries_on_one_thread, map_tasks
 from plexmine.errors import PlexmineError, listing
 from plexmine.multiplex.laplacian_entropy import MOST_SAMPLES, Effort, component_entropies
 from plexmine.multiplex.layer_distances import Densities
@@ -77,7 +76,7 @@ def reduce_layers(
         raise PlexmineError(f"groups is {groups}, and there are only {count} layers with links.")
     require_memory(50.0 * count**2, "reduce_layers", "View fewer layers.")
     effort = _effort(multiplex, exact_size, samples, seed)
-    with threadpool_limits(1, "blas"):
+    with libraries_on_one_thread():
         densities = Densities(multiplex, effort)
         distances = densities.distances()
         tree = hierarchy.linkage(distances, linkage) if count > 1 else np.zeros((0, 4))

@@ -14,9 +14,10 @@ from plexmine.core.options import Range, Seed
 from plexmine.core.periods import Period
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError
 from plexmine.tensors.building import build_tensor
-from plexmine.tensors.eigen import decompose, leading_eigenpairs, one_blas_thread
+from plexmine.tensors.eigen import decompose, leading_eigenpairs
 from plexmine.tensors.sparse import fit_of
 from plexmine.tensors.tables import member_columns
 
@@ -95,7 +96,7 @@ def cmd(
     require_memory(100 * max(width, height) ** 2, "cmd", "Draw fewer columns and rows.")
     # The root keeps C Cᵀ what it is with the repeats. The rows stand in a product, so theirs is the whole count.
     left_scale, right_scale = np.sqrt(left.share_over_chance), right.share_over_chance
-    with one_blas_thread():
+    with libraries_on_one_thread():
         before, after = left.whitening(), right.whitening()
         core = before.T @ (left.unit_rows @ matrix @ right.unit_rows.T).toarray() @ after
         middle = before @ core @ after.T / np.outer(left.lengths * left_scale, right.lengths * right_scale)

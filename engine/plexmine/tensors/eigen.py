@@ -4,13 +4,11 @@ A block method, because counts tie often and Lanczos finds one vector of a repea
 has last window's vectors to start from.
 """
 
-from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import qr
 from scipy.sparse import issparse
-from threadpoolctl import threadpool_limits
 
 from plexmine.core.arrays import Floats
 from plexmine.core.checks import require_memory
@@ -27,11 +25,6 @@ class Eigenpairs(NamedTuple):
     values: Floats
     """Falling, and above 0."""
     vectors: Floats
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """BLAS's sums depend on its threads, which also spin against ours on matrices this thin."""
-    return threadpool_limits(1, "blas")  # type: ignore[no-any-return]
 
 
 def leading_eigenpairs(

@@ -13,9 +13,10 @@ from plexmine.core.options import Count, Fraction, Seed
 from plexmine.core.periods import Period
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.tensors.building import Labelled, build_tensor
 from plexmine.tensors.concepts import name_lists, strongest
-from plexmine.tensors.eigen import one_blas_thread, oriented
+from plexmine.tensors.eigen import oriented
 from plexmine.tensors.parafac import fit_parafac
 from plexmine.tensors.products import Slices, project
 from plexmine.tensors.ranks import Rank, Ranks
@@ -72,7 +73,7 @@ def multiway_lsi(
     timed = streamed or (bool(graph.layers) and all(layer.timed for layer in graph.layers))
     built = build_tensor(graph, modes, every, log_scale, timed=timed)
     tensor, untimed, report = built.tensor, built.untimed_modes, {}
-    with one_blas_thread():
+    with libraries_on_one_thread():
         if method == "parafac":
             nonnegative = bool(tensor.values.min() > 0)
             fit = fit_parafac(tensor, k, nonnegative, restarts, _TOLERANCE, max_iterations, seed, "Concepts, sweeps")

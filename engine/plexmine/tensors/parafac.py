@@ -15,10 +15,11 @@ from plexmine.core.periods import Period
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError
 from plexmine.measures.spectral.krylov import Iterated
 from plexmine.tensors.building import build_tensor
-from plexmine.tensors.eigen import one_blas_thread, signs
+from plexmine.tensors.eigen import signs
 from plexmine.tensors.products import Slices
 from plexmine.tensors.ranks import Rank
 from plexmine.tensors.sparse import Tensor, fit_of
@@ -71,7 +72,7 @@ def parafac(
     """
     built = build_tensor(graph, modes, every, log_scale)
     tensor = built.tensor
-    with one_blas_thread():
+    with libraries_on_one_thread():
         found = fit_parafac(tensor, rank, nonnegative, restarts, tolerance, max_iterations, seed, "PARAFAC, sweeps")
     count = len(found.strengths)
     if count < rank:

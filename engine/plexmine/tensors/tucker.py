@@ -14,9 +14,10 @@ from plexmine.core.periods import Period
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.spectral.krylov import Iterated
 from plexmine.tensors.building import build_tensor
-from plexmine.tensors.eigen import leading_eigenpairs, one_blas_thread, oriented
+from plexmine.tensors.eigen import leading_eigenpairs, oriented
 from plexmine.tensors.products import Slices, project
 from plexmine.tensors.ranks import Rank, Ranks
 from plexmine.tensors.sparse import Tensor, fit_of
@@ -63,7 +64,7 @@ def tucker(
     """
     built = build_tensor(graph, modes, every, log_scale)
     tensor, wanted = built.tensor, Ranks.of(ranks, energy, built.modes)
-    with one_blas_thread():
+    with libraries_on_one_thread():
         found = fit_tucker(tensor, wanted, tolerance, max_iterations, label="Tucker, sweeps")
         core = project(tensor, found.bases)
     if not energy and core.shape != wanted.most:

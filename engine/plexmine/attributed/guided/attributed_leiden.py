@@ -22,8 +22,8 @@ from plexmine.core.notes import note
 from plexmine.core.options import Count, Positive, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.derived.points import Points
-from plexmine.measures.derived.scan import products_on_one_thread
 from plexmine.measures.derived.separation import squared_distances
 
 _WORTH, _SHARPNESS, _SMOOTHING = 4.0, 3.0, 3
@@ -81,7 +81,7 @@ def attributed_leiden(
     require_memory(needed, "attributed_leiden", "Lower k or dimensions.")
     testing, grouping, placing = np.random.default_rng(seed).spawn(3)
     # Threads inside BLAS would make the last digits, and so some nodes' neighbours, depend on the machine's cores.
-    with products_on_one_thread():
+    with libraries_on_one_thread():
         coordinates = centred_attributes(features)
         relevance = relevance_to(links, coordinates, testing)
         # Asked to sharpen, or without links, any groups count. Otherwise only those that the links follow.

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from plexmine.attributed.features import node_features
 from plexmine.attributed.models.cesna_fit import Problem, held_out_scores
@@ -23,6 +22,7 @@ from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins
+from plexmine.core.threads import libraries_on_one_thread
 
 
 @analysis
@@ -78,7 +78,7 @@ def cesna(
     most = communities or max(min(max_communities, size // min_size), 1)
     require_memory(150 * most * (size + len(features.owner)), "cesna", "Ask for fewer communities.")
     random = np.random.default_rng(seed)
-    with threadpool_limits(1, "blas"):
+    with libraries_on_one_thread():
         scores = {} if communities else held_out_scores(links, features.matrix, attribute_weight, penalty, most, random)
         chosen = communities or max(scores, key=scores.__getitem__)
         problem = Problem.of(links, features.matrix, attribute_weight, penalty)

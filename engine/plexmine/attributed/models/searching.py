@@ -7,7 +7,6 @@ from typing import Annotated, Any, Generic, NamedTuple, Protocol, TypeVar
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
 from plexmine.attributed.features import Features
 from plexmine.attributed.models.halving import halves, split
@@ -19,6 +18,7 @@ from plexmine.core.notes import note
 from plexmine.core.numbering import numbered
 from plexmine.core.options import Range
 from plexmine.core.progress import Progress
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError
 
 GroupLimit = Annotated[int, Range(least=1, most=2000)]
@@ -100,7 +100,7 @@ def search(model: Model[Found], links: csr_array, name: str, most: int, wanted: 
         return fits
 
     runs = 2 * min(max(_ENTRIES_IN_ALL_RUNS // (links.nnz + 20 * links.shape[0]), 1), 3)
-    with threadpool_limits(1, "blas"), Progress(f"{name}, sweeps") as progress:
+    with libraries_on_one_thread(), Progress(f"{name}, sweeps") as progress:
         found = independent_runs(run, runs, np.random.default_rng(seed), progress, links.nnz)
     return min(found, key=lambda fits: rank(fits[-1]))
 

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
-from threadpoolctl import threadpool_limits
 
 from plexmine.communities.covers.incidence import incidence
 from plexmine.core.arrays import Floats, Longs
-from plexmine.core.threads import map_ranges
+from plexmine.core.threads import libraries_on_one_thread, map_ranges
 from plexmine.measures.derived.points import Points
 
 Outcome = TypeVar("Outcome")
@@ -60,7 +59,7 @@ class _Space(NamedTuple):
             distances[np.arange(len(some)), some] = 0
             return use(some, np.sqrt(np.maximum(distances, 0, out=distances), out=distances))
 
-        with threadpool_limits(1, "blas"):
+        with libraries_on_one_thread():
             return map_ranges(block, len(rows), max(_BLOCK // len(ones), _FEWEST_ROWS), label)
 
 

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from plexmine.core.arrays import Ints
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.derived.points import Points
-from plexmine.measures.derived.scan import Scan, products_on_one_thread
+from plexmine.measures.derived.scan import Scan
 from plexmine.measures.derived.separation import rounded
 from plexmine.measures.derived.tree import Tree
 from plexmine.measures.similarity.best_pairs import Pairs, best_pairs
@@ -42,7 +43,7 @@ class Neighbours:
 
     def _search(self, k: int, within: float, sources: Ints, later_only: bool) -> Pairs:
         index = self._index
-        with products_on_one_thread() if isinstance(index, Scan) else nullcontext():
+        with libraries_on_one_thread() if isinstance(index, Scan) else nullcontext():
             found = best_pairs(
                 partial(index.new_search, later_only=later_only),
                 sources,

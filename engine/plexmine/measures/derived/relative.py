@@ -12,9 +12,10 @@ import polars as pl
 from plexmine.core.arrays import Floats, Ints
 from plexmine.core.checks import require_memory
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.derived.nearest import Neighbours
 from plexmine.measures.derived.points import Points
-from plexmine.measures.derived.scan import Block, Bounds, Scan, complete_row, products_on_one_thread
+from plexmine.measures.derived.scan import Block, Bounds, Scan, complete_row
 from plexmine.measures.derived.separation import GRAIN, rounded, squared_distance
 from plexmine.measures.similarity.best_pairs import Search, Shortlist, best_pairs, code_of, flush, offer, wide
 
@@ -79,7 +80,7 @@ def _among_distinct(points: Points) -> tuple[Ints, Ints]:
 
         return search
 
-    with products_on_one_thread():
+    with libraries_on_one_thread():
         everyone = np.arange(points.size, dtype=np.int32)
         found = best_pairs(new_search, everyone, points.size, batch=scan.batch, label="Finding relative neighbours")
     return found.sources, found.targets

@@ -1,11 +1,9 @@
 """Nearest neighbours in many dimensions: matrix products bound every distance, and only the close ones are measured."""
 
-from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from plexmine.core.arrays import Adjacency, Floats, Ints
 from plexmine.core.kernels import lean_kernel, lean_step
@@ -75,11 +73,6 @@ class Scan:
             return _rank(self.bounds, block, some, later_only, shortlist)
 
         return search
-
-
-def products_on_one_thread() -> AbstractContextManager[object]:
-    """Each of our threads has a product of its own, and the library's threads would only be in their way."""
-    return threadpool_limits(1, "blas")  # type: ignore[no-any-return]
 
 
 @lean_step

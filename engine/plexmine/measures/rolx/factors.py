@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import kl_div
-from threadpoolctl import threadpool_limits
 
 from plexmine.core.arrays import Floats
+from plexmine.core.threads import libraries_on_one_thread
 
 MOST_ROLES = 12
 
@@ -36,7 +36,7 @@ def factorise(features: NDArray[Any], count: int | None, seed: int) -> Factors:
     # A row that stands for w nodes adds w times its squared error.
     roots, most = np.sqrt(weights)[:, None], min(rows.shape)
     found: dict[int, tuple[float, Floats, bool]] = {}
-    with warnings.catch_warnings(), threadpool_limits(1, "blas"):
+    with warnings.catch_warnings(), libraries_on_one_thread():
         warnings.filterwarnings("ignore", "Maximum number of iterations")
         for roles in [min(count, most)] if count else range(1, min(most, MOST_ROLES) + 1):
             memberships, definitions, iterations = non_negative_factorization(

@@ -13,6 +13,7 @@ from plexmine.core.arrays import Longs
 from plexmine.core.graph import Graph
 from plexmine.core.numbering import numbered
 from plexmine.core.progress import Progress
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError
 from plexmine.measures.derived.points import place_nodes
 
@@ -53,7 +54,6 @@ def by_attributes(
     from scipy.sparse import hstack
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
-    from threadpoolctl import threadpool_limits
 
     points, described, _ = place_nodes(graph, attributes, ignore)
     points, size = points.some(described), len(described)
@@ -70,7 +70,7 @@ def by_attributes(
         for seed in seeds:
             count = clusters or 2 + seed % (min(_MOST_CLUSTERS, size - 1) - 1)
             # One thread, since the order of its sums depends on their number.
-            with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            with libraries_on_one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 found = numbered(KMeans(count, n_init=1, random_state=seed).fit_predict(table))
             partitions.append(np.full(graph.node_count, -1))
             partitions[-1][described] = found

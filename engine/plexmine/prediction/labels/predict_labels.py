@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 from scipy.special import softmax
-from threadpoolctl import threadpool_limits
 
 from plexmine.attributed.features import Features, node_features
 from plexmine.core.arrays import Bools, Longs
@@ -18,6 +17,7 @@ from plexmine.core.options import Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.selectors import Bins, chosen_attributes
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError
 from plexmine.prediction.labels.classes import MISSING, classes_of
 from plexmine.prediction.labels.evidence import Surroundings
@@ -63,7 +63,7 @@ def predict_labels(
     surroundings = Surroundings(graph, features.matrix if features else None)
     cells = graph.node_count * len(labels) * (12 + 3 * len(surroundings.relations))
     require_memory(16 * cells, "predict_labels", "Use a smaller view, or an attribute with fewer values.")
-    with threadpool_limits(1):  # sums over several threads would depend on their number
+    with libraries_on_one_thread():
         tested = cross_validate(surroundings, codes, len(labels), folds, seed)
         sources, pieces, effects = surroundings.evidence(codes, len(labels), asked)
         chances = softmax(pieces @ tested.weights, axis=1)

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from plexmine.core.arrays import Bools, Floats
-from plexmine.core.threads import map_ranges
+from plexmine.core.threads import libraries_on_one_thread, map_ranges
 
 # Learners split badly when the links weigh next to nothing. The odds are put right afterwards.
 _OTHERS_A_LINK = 20
@@ -30,7 +29,7 @@ class Classifier:
         weights = np.where(linked, weights, weights * self._thinning) / weights[linked].mean()
         leaves = int(np.clip(math.sqrt(linked.sum()) / 4, 4, 16))
         self._models: list[LogOdds]
-        with threadpool_limits(1):
+        with libraries_on_one_thread():
             if kind == "tree":
                 self._models = [_tree(table, linked, weights, 4 * leaves, seed % 2**32)]
             else:
@@ -40,7 +39,7 @@ class Classifier:
 
     def chances(self, table: Any) -> Floats:
         def log_odds(first: int, stop: int) -> Any:
-            with threadpool_limits(1, "openmp"):  # a setting of each thread
+            with libraries_on_one_thread():  # again, for this thread
                 return np.mean([model(table[first:stop]) for model in self._models], axis=0)
 
         pieces = map_ranges(log_odds, len(table), _ROWS_A_TASK, "Scoring pairs")

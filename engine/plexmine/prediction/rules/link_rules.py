@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from plexmine.core.arrays import Longs
 from plexmine.core.graph import Graph
@@ -14,6 +13,7 @@ from plexmine.core.notes import note, warn
 from plexmine.core.options import Count, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError, listing, unknown
 from plexmine.measures.similarity.node_similarity import asked_for
 from plexmine.prediction.links.quality import Ranking
@@ -85,7 +85,7 @@ def link_rules(
         return weighted, infer(grounder, facts, weighted, max_pairs, asked)
 
     # Sums over several threads would depend on their number.
-    with closing(Grounder(traits, facts)) as grounder, threadpool_limits(1):
+    with closing(Grounder(traits, facts)) as grounder, libraries_on_one_thread():
         tested = {}
         if test_share:
             [(rest, hidden)] = facts.folds(test_share, 1, seed + 1)

@@ -14,7 +14,7 @@ from plexmine.core.notes import note
 from plexmine.core.options import Count, Positive, Range
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.measures.derived.scan import products_on_one_thread
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.similarity.best_pairs import Pairs
 from plexmine.proximity.best_products import Factor, Targets, best_entries
 from plexmine.proximity.graphs.blondel import at_low_rank, in_full
@@ -73,7 +73,7 @@ def graph_similarity(
         if method == "low_rank":
             note(f"There are over {_MOST_EXACT:,} pairs, so the scores are an approximation of rank {rank}.")
     scores: Sequence[Floats | Factors]
-    with products_on_one_thread():
+    with libraries_on_one_thread():
         if method == "exact":
             (scores, found), further = in_full(blocks, tolerance, max_iterations), {}
         else:

@@ -15,7 +15,7 @@ from plexmine.core.graph_options import read_graph_option
 from plexmine.core.options import Count, Positive, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.measures.derived.scan import products_on_one_thread
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.similarity.best_pairs import Pairs
 from plexmine.measures.spectral.krylov import Iterated
 from plexmine.proximity.graphs.ascent import oriented, random_start, structural_start
@@ -73,7 +73,7 @@ def projected_correlation(
     pairing = pairing_of(graph, second, _NAME, node_colour, edge_colour, signed=True)
     blocks, random = pairing.blocks, np.random.default_rng(seed)
     require_room(blocks, rank, _NAME)
-    with products_on_one_thread():
+    with libraries_on_one_thread():
         best = maximise(blocks, structural_start(blocks, rank, random), tolerance, max_iterations)
         reached = [best.objectives[-1]]
         for _ in range(starts - 1):

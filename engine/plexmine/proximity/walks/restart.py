@@ -12,7 +12,7 @@ from plexmine.core.notes import warn
 from plexmine.core.options import Count, Fraction, Positive, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.core.threads import map_tasks
+from plexmine.core.threads import libraries_on_one_thread, map_tasks
 from plexmine.errors import PlexmineError
 from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated
@@ -83,7 +83,6 @@ def random_walk_with_restart(
         table, summary = _exact(graph, walk, starts, k, tolerance, max_iterations)
         return Result(table, summary={"method": method, **summary})
 
-    from plexmine.measures.derived.scan import products_on_one_thread
     from plexmine.proximity.walks.checked import checked_index
     from plexmine.proximity.walks.index import Index, Shape
 
@@ -91,7 +90,7 @@ def random_walk_with_restart(
     key = ("walk index", normalisation, walk.links.symmetric, damping, shape, exact_steps, seed)
 
     def build() -> tuple[Index, pl.DataFrame]:
-        with products_on_one_thread():
+        with libraries_on_one_thread():
             return checked_index(graph, walk, shape, exact_steps, seed)
 
     index, checks = graph.cached(key, build)

@@ -10,7 +10,7 @@ from plexmine.core.options import Count, Fraction, Positive, Range, Share
 from plexmine.core.periods import Period
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.tensors.eigen import one_blas_thread
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.tensors.ranks import Rank
 from plexmine.tensors.streams.methods import updater
 from plexmine.tensors.streams.resuming import Passage, Saved
@@ -65,7 +65,7 @@ def tensor_anomalies(
     """
     passage = Passage(graph, "tensor_anomalies", locals())
     watch = Watch(passage, warm_up, history, deviations, top)
-    with one_blas_thread():
+    with libraries_on_one_thread():
         watch.run(updater(method, passage.stream, ranks, energy, forgetting, span), narrowed=not (ranks or energy))
     if (ranks or energy) and passage.model[0].rank and all(each.rank == len(each.members) for each in passage.model):
         warn("Each mode has as many components as members, so the model explains any window. Lower ranks or energy.")

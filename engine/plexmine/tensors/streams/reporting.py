@@ -8,8 +8,9 @@ import polars as pl
 
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.result import Result
+from plexmine.core.threads import libraries_on_one_thread
 from plexmine.tensors.concepts import name_lists, strongest
-from plexmine.tensors.eigen import one_blas_thread, oriented, signs
+from plexmine.tensors.eigen import oriented, signs
 from plexmine.tensors.products import Slices, project
 from plexmine.tensors.sparse import Window, fit_of
 from plexmine.tensors.streams.resuming import Passage
@@ -22,7 +23,7 @@ def report(passage: Passage, update: Update, count: int, top: int, paired: bool 
     windows: list[tuple[Any, ...]] = []
     concepts: list[tuple[Any, ...]] = []
     members = []
-    with one_blas_thread():
+    with libraries_on_one_thread():
         for number, window, _, model in passage.steps(update):
             cells, error = len(window.tensor.values), None
             if cells:
