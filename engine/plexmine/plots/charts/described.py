@@ -1,0 +1,141 @@
+"""Communities and trails that come with a description, ranked and with their significance."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from plexmine.core.result import Result
+from plexmine.errors import PlexmineError
+from plexmine.plots.charts.bars import MOST_BARS, Bars, ranked_bars
+from plexmine.plots.kinds import picture
+from plexmine.plots.labels import (
+    LEVEL,
+    Colours,
+    analysis_of,
+    counted,
+    first_of,
+    heading,
+    in_words,
+    node_names,
+    number,
+    options_in,
+)
+from plexmine.plots.picture import Chart
+from plexmine.plots.style import BLUE, GREY, SKY
+
+_VERDICTS = {f"Significant (p < {LEVEL})": BLUE, "Not significant": GREY, "Not tested": SKY}
+_QUALITIES = {
+    "copam": "Density × size × length",
+    "dcm": "Score for each selector",
+    "gamer": "Quality from density, size and length",
+    "label_communities": "Mean degree in its own edges",
+    "mimag": "Size × layers × density",
+    "scpm": "Share in tight groups, as a multiple of chance",
+}
+_CORRECTED = "The p-values allow for all the descriptions that could have been tried."
+
+
+def with_verdicts(rows: pl.DataFrame, drawn: str) -> tuple[pl.DataFrame, Colours]:
+    """The rows with a `verdict` on their `p_value`, and its colours."""
+    significant, other, untested = map(pl.lit, _VERDICTS)
+    p_value = pl.col("p_value")
+    rows = rows.with_columns(
+        verdict=pl.when(p_value.is_null()).then(untested).when(p_value < LEVEL).then(significant).otherwise(other)
+    )
+    used = rows.filter(pl.col(drawn).is_not_null())["verdict"]
+    return rows, Colours(None, "verdict", {name: ink for name, ink in _VERDICTS.items() if name in used})
+
+
+def ranked_descriptions(
+    result: Result,
+    table: pl.DataFrame,
+    panels: Sequence[Bars],
+    figures: dict[str, str],
+    title: str,
+    *sentences: str | None,
+    test: str | None = _CORRECTED,
+    most: int = MOST_BARS,
+) -> Chart:
+    """The first rows of a table with `description` and `p_value`, coloured by their significance."""
+    rows, colours = with_verdicts(table.head(most), panels[0].column)
+    # A chance that underflows is not 0.
+    rows = rows.with_columns(p=pl.Series(["<1e−300" if p == 0 else _two_digits(p) for p in rows["p_value"]]))
+    cut_short = "The search was cut short, so there may be better ones." * (result.summary.get("complete") is False)
+    words = heading(title, *sentences, first_of(rows.height, table.height, "rows"), test, cut_short)
+    tooltip = [column for column in table.columns if column != "predicate"]
+    return ranked_bars(
+        rows, "description", panels, words, figures=figures | {"p": "p-value"}, colours=colours, tooltip=tooltip
+    )
+
+
+def _two_digits(p_value: float | None) -> str:
+    return number(p_value and float(f"{p_value:.2g}"))
+
+
+@picture("ranking", of=["comodo"])
+def comodo(result: Result) -> Chart:
+    quality = Bars("quality", in_words(options_in(result)["quality"]).replace("Modularity", "Local modularity"))
+    title = "Which kinds of nodes form tight communities"
+    return ranked_descriptions(result, result.table, [quality], _SIZES, title, _network(result))
+
+
+@picture("ranking", of=_QUALITIES)
+def described_groups(result: Result) -> Chart:
+    table, name = result.table.rename({"density_p_value": "p_value"}), analysis_of(result)
+    panels = [Bars("quality", _QUALITIES[name]), Bars("density", "Pairs that are linked", percent=True, reach=1)]
+    test = "A p-value is the chance that any group of that size in a random graph is as dense."
+    title = f"Dense groups and what describes them, by {name}"
+    return ranked_descriptions(result, table, panels, {"size": "Members"}, title, _network(result), test=test)
+
+
+_SIZES = {"size": "Members", "edges": "Edges"}
+
+
+def _network(result: Result) -> str:
+    return f"Among {counted(result.summary['nodes'], 'nodes')} and {counted(result.summary['edges'], 'edges')}."
+
+
+@picture("ranking", of=["explain_communities"])
+def explanations(result: Result) -> Chart:
+    if not result.table["description"].count():
+        raise PlexmineError("There is nothing to draw, since no community has a rule. Try a lower min_improvement.")
+    table = result.table.with_columns(pl.col("description").fill_null("(no rule is worth its length)"))
+    table = table.with_columns(pl.col("community").cast(pl.String).str.head(24))
+    panels = [
+        Bars("precision", "Precision: members among those selected", percent=True, reach=1),
+        Bars("recall", "Recall: members that are selected", percent=True, reach=1),
+    ]
+    figures = {"community": "Community", "size": "Members"}
+    title = "A rule for each community, and how well it fits"
+    return ranked_descriptions(result, table, panels, figures, title, "The largest community comes first.", most=12)
+
+
+@picture("ranking", of=["exceptional_trails"])
+def exceptional_trails(result: Result) -> Chart:
+    options, table = options_in(result), result.table
+    if "layer" in table.columns:
+        table = table.sort("rank", maintain_order=True).with_columns(
+            description=pl.format("{}: {}", "layer", "description")
+        )
+    is_evidence = options["quality"] == "evidence"
+    quality = Bars(
+        "quality", "Log Bayes factor for a chain of its own" if is_evidence else "Correlation with all trails"
+    )
+    title = f"Which kinds of trails go {'their own' if options['find'] == 'deviating' else 'the usual'} way"
+    return ranked_descriptions(result, table, [quality], {"size": "Transitions", "trails": "Trails"}, title)
+
+
+@picture("steps", of=["exceptional_trails"], when=lambda result: not result["transitions"].is_empty())
+def exceptional_steps(result: Result) -> Chart:
+    steps, keys = result["transitions"], [key for key in ("layer", "rank") if key in result.table.columns]
+    best = result.table.join(steps, keys, "semi", maintain_order="left").head(1)
+    steps = steps.join(best, keys, "semi", maintain_order="left")
+    names = node_names(result.graph, [*steps["source"], *steps["target"]])
+    labels = [f"{source} → {target}" for source, target in zip(names, names[steps.height :], strict=False)]
+    words = heading(
+        "The steps that the best subgroup takes most in excess",
+        f"Trails with {best['description'][0]}.",
+        "A line starts at what all trails would do from the same place.",
+    )
+    panel = Bars("weight", "Transitions", start="expected")
+    return ranked_bars(steps.with_columns(step=pl.Series(labels)), "step", [panel], words, tooltip=["expected"])
