@@ -1,12 +1,13 @@
 """Mine attributed, multiplex and time-evolving networks in one DuckDB file.
 
 Start with `load` or `open`, and pass the `Graph` to an analysis such as `comodo`. Names are imported on first use.
+`plexmine --help` lists the analyses by topic. In a notebook, `%load_ext plexmine` adds the SQL cell magic `%%plexmine`.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from plexmine import catalog
+from plexmine import catalog, errors
 from plexmine.errors import PlexmineError as PlexmineError
 from plexmine.version import VERSION
 
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from plexmine.plots.picture import Picture as Picture
     from plexmine.prediction import *  # noqa: F403
     from plexmine.proximity import *  # noqa: F403
+    from plexmine.spark.opening import open_spark as open_spark
     from plexmine.tensors import *  # noqa: F403
     from plexmine.trust import *  # noqa: F403
 else:
@@ -49,14 +51,27 @@ else:
         "load_trails": "plexmine.patterns.trails.loading",
         "merge_nodes": "plexmine.core.managing",
         "open": "plexmine.core.graph",
+        "open_spark": "plexmine.spark.opening",
         "supra_adjacency": "plexmine.multiplex.supra",
     } | {name: entry.module for name, entry in catalog.entries().items()}
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
-            raise AttributeError(f"module 'plexmine' has no attribute {name!r}")
-        globals()[name] = value = getattr(import_module(_MODULES[name]), name)
+            guess = "" if name.startswith("_") else errors.did_you_mean(name, __dir__())
+            # With `name` set, Python adds no second guess of its own.
+            raise AttributeError(
+                f"module 'plexmine' has no attribute {name!r}{f'.{guess}' if guess else ''}", name=name
+            )
+        value = getattr(import_module(_MODULES[name]), name)
+        if not isinstance(value, type):
+            import_module("plexmine.core.signatures").readable_signature(value)
+        globals()[name] = value
         return value
 
     def __dir__() -> list[str]:
         return ["PlexmineError", *_MODULES]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext plexmine` calls, to add the `%%plexmine` cell magic."""
+    import_module("plexmine.magic").register(shell)

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,12 +19,13 @@ from plexmine.core.notes import note
 from plexmine.core.options import Range, convert_options
 from plexmine.core.periods import Period
 from plexmine.core.relations import bind, compose, needed_relations
+from plexmine.core.signatures import readable_signature
 from plexmine.core.view import View, Weights
 from plexmine.errors import PlexmineError
 from plexmine.store import public
 from plexmine.store.contents import Contents, Layer, read_contents, read_revision
 from plexmine.store.database import Database
-from plexmine.store.frames import fetch_frame
+from plexmine.store.frames import fetch_frame, write_parts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -70,7 +71,10 @@ class Graph:
     _pinned: Snapshot | None = None
     load_report: "LoadReport | None" = None
     """On the graph that `load` returns: what it read, stored and skipped."""
+    distributed: ClassVar[bool] = False
+    """Whether it lies on Spark, where only analyses marked as `distributed` run."""
 
+    @readable_signature
     def view(
         self,
         *,
@@ -108,8 +112,7 @@ class Graph:
     def edges(self) -> pl.DataFrame:
         """The edges as they were loaded: one row an event, with loops and repeats."""
         graph = self.pinned()
-        columns = public.edges_query("view_edges", graph.contents)
-        return graph.select(f"{columns} ORDER BY e.layer_key, e.source_key, e.target_key, e.time, e")
+        return graph.select(public.edges_query("view_edges", graph.contents) + public.edge_order(graph.contents))
 
     def sql(self, query: str, **frames: object) -> pl.DataFrame:
         """Run SQL on this view's `nodes` and `edges` and on `frames`. Every analysis is a table function there."""
@@ -152,6 +155,11 @@ class Graph:
         view = "".join(f", {name}={value!r}" for name, value in self.scope.describe().items())
         counts = f"{nodes:,} nodes, {edges:,} edges, {len(graph.layers)} layer{'s' * (len(graph.layers) != 1)}"
         return f"<Graph {self.network.database.name}: {counts}{view}>"
+
+    def _repr_html_(self) -> str:
+        from plexmine.core.notebook_display import graph_html
+
+        return graph_html(self)
 
     # The rest is how analyses reach the data.
 
@@ -247,6 +255,18 @@ class Graph:
 
     def select(self, query: str, relations: Mapping[str, str | pl.DataFrame] | None = None) -> pl.DataFrame:
         """Run a SELECT over the view's relations (see `core.relations`) and further ones, given as SQL or frames."""
+        with self._composed(query, relations) as (connection, statement):
+            return fetch_frame(connection, statement)
+
+    def write_parquet(self, query: str, relations: Mapping[str, str | pl.DataFrame] | None, folder: str) -> None:
+        """Write what `select` would return to a new folder, without holding it."""
+        with self._composed(query, relations) as (connection, statement):
+            write_parts(connection, statement, folder)
+
+    @contextmanager
+    def _composed(
+        self, query: str, relations: Mapping[str, str | pl.DataFrame] | None
+    ) -> Iterator[tuple[Connection, str]]:
         graph = self.pinned()
         graph.note_omissions(query)
         steps = graph.relations()
@@ -256,7 +276,7 @@ class Graph:
                     steps[name] = relation
                 else:
                     connection.register(name, relation.to_arrow())
-            return fetch_frame(connection, compose(query, steps))
+            yield connection, compose(query, steps)
 
     def relations(self) -> dict[str, str]:
         return self.scope.relations(self.contents)
@@ -271,6 +291,10 @@ class Graph:
             if self._pinned and read_revision(connection) != self._pinned.contents.revision:
                 raise PlexmineError("The network changed while this analysis was reading it. Run it again.")
             yield connection
+
+    def outline(self) -> AbstractContextManager[Connection]:
+        """A connection that has the network's settings, layers and columns. On Spark it has no nodes or edges."""
+        return self.reading()
 
     def _node_keys(self) -> "Ints | range":
         contents = self.contents

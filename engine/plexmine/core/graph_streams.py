@@ -28,8 +28,8 @@ def streamed(graph: Graph, results: Sequence[str] | None) -> Iterator[GraphStrea
     graph = graph.pinned()
     with graph.reading() as connection, collecting() as notes:
         nodes = graph.nodes()
-        nodes = side_by_side([*nodes, *_result_columns(connection, nodes["node"], results, notes)], notes)
-        weighted = {each.key: _weighs(graph, each.weighted) for each in graph.layers}
+        nodes = side_by_side([*nodes, *result_columns(connection, nodes["node"], results, notes)], notes)
+        weighted = {each.key: weighs(graph, each.weighted) for each in graph.layers}
         layers = [
             StreamLayer(each.name, each.directed, weighted[each.key], each.loops > 0, each.repeats > 0)
             for each in graph.layers
@@ -60,7 +60,7 @@ def converted(graph: Graph, library: Literal["networkx", "igraph"], results: Seq
     return made
 
 
-def _weighs(graph: Graph, weighted: bool) -> bool:
+def weighs(graph: Graph, weighted: bool) -> bool:
     return graph.scope.weights == "count" or (weighted and graph.scope.weights == "auto")
 
 
@@ -76,7 +76,7 @@ def _edges_query(graph: Graph, weighted: dict[int, bool]) -> str:
     return f"SELECT {', '.join(columns)} FROM view_edges ORDER BY ALL"
 
 
-def _result_columns(
+def result_columns(
     connection: Connection, ids: pl.Series, names: Sequence[str] | None, notes: list[str]
 ) -> list[pl.Series]:
     columns: list[pl.Series] = []

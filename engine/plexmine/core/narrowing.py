@@ -70,7 +70,7 @@ def narrow(
 
 def condition_on(graph: "Graph", relation: str, text: str, option: str) -> Condition:
     """A user's condition on `nodes` or `edges`, which is known to run."""
-    with graph.reading() as connection, explained(f"{option} cannot be used. "):
+    with graph.outline() as connection, explained(f"{option} cannot be used. "):
         condition = check_condition(text, option, list(column_types(connection, relation)))
         [(_, type, *_)] = connection.execute(f"DESCRIBE SELECT {condition.sql} FROM {relation}").fetchall()
         connection.execute(f"DESCRIBE FROM {relation} WHERE {condition.sql}")
@@ -88,7 +88,7 @@ def read_instant(graph: "Graph", value: object, option: str) -> datetime:
         value = str(value)
     if not isinstance(value, str | date):
         raise unreadable
-    with graph.reading() as connection:
+    with graph.outline() as connection:
         try:
             with explained():
                 [(found,)] = connection.execute(

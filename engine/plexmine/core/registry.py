@@ -55,6 +55,8 @@ def analysis(function: Analysis) -> Analysis:
         if misplaced := sorted(VIEW_OPTIONS.keys() & given):
             raise PlexmineError(f"{misplaced[0]} belongs to the view: pm.{name}(graph.view({misplaced[0]}=...)).")
         options = convert_options(function, given)
+        if graph.distributed:
+            _check_distributed(function, options)
         pinned = graph.pinned()
         with collecting() as notes:
             result = function(pinned, **options)
@@ -62,6 +64,27 @@ def analysis(function: Analysis) -> Analysis:
         return result.with_origin(graph, Run(name, recorded, graph.scope.describe(), pinned.contents.revision), notes)
 
     return cast(Analysis, run)
+
+
+def distributed(*local_options: str) -> Callable[[Analysis], Analysis]:
+    """Below `@analysis`: it also runs on Spark, as long as the options named here keep their defaults."""
+
+    def mark(function: Analysis) -> Analysis:
+        function.local_options = local_options  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
+def only_local(what: str) -> PlexmineError:
+    """The error for work that has no distributed form."""
+    return PlexmineError(
+        f"{what} has no form on Spark. Pull a part of the network that fits one machine into a local file:\n"
+        "  a view:  pm.load('part.duckdb', edges=graph.view(layers=..., since=..., node_filter=...))\n"
+        "  a sum:   pm.load('part.duckdb', edges=pm.aggregate_layers(graph), directed=graph.directed)\n"
+        "  or:      plexmine export DIR --spark MASTER --since 2024 --to part --format dataset, "
+        "then plexmine load part.duckdb --edges part"
+    )
 
 
 def generator(function: Generator) -> Generator:
@@ -103,6 +126,14 @@ def run_by_name(graph: Graph, name: str, given: Mapping[str, Any]) -> Result:
     own = {option: value for option, value in given.items() if option not in VIEW_OPTIONS}
     result: Result = function(graph.view(**view) if view else graph, **own)
     return result
+
+
+def _check_distributed(function: Callable[..., object], options: Mapping[str, Any]) -> None:
+    if (local_options := getattr(function, "local_options", None)) is None:
+        raise only_local(function.__name__)
+    for option in local_options:
+        if options[option] != options_of(function)[option].default:
+            raise only_local(f"{function.__name__} with {option}")
 
 
 def _check_names(function: Callable[..., object]) -> None:

@@ -22,3 +22,4 @@ class GraphTables:
     """The attribute that holds the names of the nodes."""
     node_time: str | None = None
     """The attribute that holds the time at which a node appears."""
+    time_zone: str | None = None

@@ -5,13 +5,14 @@ from typing import Literal
 import numpy as np
 
 from plexmine.core.graph import Graph
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.measures.ranking import ranking
 
 
 @analysis
+@distributed("strength")
 def degree(graph: Graph, *, mode: Literal["all", "in", "out"] = "all", strength: bool = False) -> Result:
     """How many links each node has, or how much they weigh.
 

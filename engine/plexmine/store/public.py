@@ -25,6 +25,12 @@ def edges_query(edges: str, contents: Contents, *, layers: str = "all_layers", w
         JOIN {layers} AS l ON l.layer_key = e.layer_key"""
 
 
+def edge_order(contents: Contents) -> str:
+    """The ORDER BY for `edges_query`, which leaves nothing to the order of loading."""
+    columns = ["layer_key", "source_key", "target_key", "time", "weight", "end_time", *contents.edge_attributes]
+    return f" ORDER BY {', '.join(f'e.{identifier(name)}' for name in columns)}"
+
+
 def create_views(connection: Connection, contents: Contents) -> None:
     connection.execute(f"""
         CREATE OR REPLACE VIEW main.nodes AS {nodes_query("store.nodes")};

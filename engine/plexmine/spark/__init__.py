@@ -1,0 +1,1 @@
+"""Networks on Apache Spark. pyspark is an extra, so only `sessions` and `opening` may be imported without it."""

@@ -1,0 +1,97 @@
+"""A session beside the user's, so that our settings, views and functions never reach theirs."""
+
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.functions import lit
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from plexmine.errors import PlexmineError
+
+# What the translated SQL takes for granted. All else, such as the number of partitions, is as the user set it.
+_SETTINGS = {
+    "spark.sql.ansi.doubleQuotedIdentifiers": "false",
+    "spark.sql.ansi.enabled": "true",
+    "spark.sql.ansi.enforceReservedKeywords": "false",
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.parquet.inferTimestampNTZ.enabled": "true",
+    "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.parser.quotedRegexColumnNames": "false",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.timestampType": "TIMESTAMP_LTZ",
+    "spark.sql.variable.substitute": "false",  # or ${...} in a user's text would be filled in
+}
+
+
+class OwnSession(SparkSession):
+    def __init__(self, theirs: SparkSession) -> None:
+        super().__init__(theirs.sparkContext, theirs._jsparkSession.cloneSession())
+        for name, value in _SETTINGS.items():
+            self.conf.set(name, value)
+
+    def createDataFrame(self, *arguments: Any, **options: Any) -> DataFrame:  # noqa: N802
+        """Unlike Spark's, this does not make the session the active one."""
+        sessions = SparkSession._get_j_spark_session_class(self._jvm)  # type: ignore[arg-type]
+        active, in_java = SparkSession._activeSession, sessions.getActiveSession()
+        try:
+            frame: DataFrame = super().createDataFrame(*arguments, **options)
+            return frame
+        finally:
+            SparkSession._activeSession = active
+            sessions.setActiveSession(in_java.get()) if in_java.isDefined() else sessions.clearActiveSession()
+
+    def from_polars(self, frame: pl.DataFrame) -> DataFrame:
+        """Spark has neither unsigned numbers nor enums."""
+        selectors = pl.selectors
+        table = frame.with_columns(
+            selectors.unsigned_integer().cast(pl.Int64), (selectors.enum() | selectors.categorical()).cast(pl.String)
+        ).to_arrow(compat_level=pl.CompatLevel.oldest())
+        return self.createDataFrame(table, from_arrow_schema(table.schema, prefer_timestamp_ntz=True))
+
+    def adopted(self, frame: DataFrame) -> DataFrame:
+        """A frame of another session, in this one."""
+        name = unique_name()
+        # Dropping a view also uncaches frames with its plan, so the plan must not be the user's.
+        frame.withColumn(name, lit(0)).createGlobalTempView(name)
+        try:
+            return self.table(f"{self.conf.get('spark.sql.globalTempDatabase', 'global_temp')}.{name}").drop(name)
+        finally:
+            self.catalog.dropGlobalTempView(name)
+
+    def settled(self, frame: DataFrame) -> DataFrame:
+        """The frame, computed once and with a plan of one step. Unlike a checkpoint, it outlives an executor.
+
+        Spark frees the rows when nothing refers to them any more.
+        """
+        rows = frame._jdf.rdd().persist(self._jvm.org.apache.spark.storage.StorageLevel.MEMORY_AND_DISK_SER())  # type: ignore[union-attr]
+        return DataFrame(self._jsparkSession.createDataFrame(rows, frame._jdf.schema()), self)
+
+
+def unique_name() -> str:
+    return f"plexmine_{uuid.uuid4().hex}"
+
+
+@contextmanager
+def explained(context: str = "") -> Iterator[None]:
+    """Turn Spark's errors, which come with pages of Java, into short messages that start with `context`."""
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        raise PlexmineError(context + _cause(str(error))) from error
+
+
+def _cause(text: str) -> str:
+    if raised := re.search(r"\[USER_RAISED_EXCEPTION\] (.*?) SQLSTATE", text, re.DOTALL):
+        return raised[1]
+    if "spark.driver.maxResultSize" in text:
+        return "This table is too large for the driver. Get it with graph.to_spark(), or write it to a .parquet."
+    line = re.search(r"PlexmineError: (.*)", text) or re.search(r"(\[[A-Z_.]+\] .*)", text)
+    line = line or re.search(r"(?:Exception|Error): (.*)", text)
+    return f"Spark: {(line[1] if line else text.strip().splitlines()[0]).partition(' SQLSTATE')[0][:400]}"

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+
+import plexmine as pm
+from plexmine.spark.sessions import started
+
+# Small inputs, where planning and compiling take all the time.
+QUICK = {
+    "spark.sql.shuffle.partitions": "3",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.driver.memory": "2g",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.spark)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """One session for the stage. It is far from UTC, which must make no difference."""
+    with started("local[2]", QUICK | {"spark.sql.session.timeZone": "Asia/Kathmandu"}) as session:
+        yield session
+
+
+@pytest.fixture(scope="session")
+def on_spark(spark, tmp_path_factory):
+    """A function from a local graph to the same network on Spark."""
+
+    def opened(graph):
+        folder = tmp_path_factory.mktemp("dataset")
+        pm.export(graph, folder, format="dataset")
+        return pm.open_spark(spark, folder)
+
+    return opened
