@@ -114,7 +114,7 @@ class Graph:
         graph = self.pinned()
         return graph.select(public.edges_query("view_edges", graph.contents) + public.edge_order(graph.contents))
 
-    def sql(self, query: str, **frames: object) -> pl.DataFrame:
+    def sql(self, query: str, /, **frames: object) -> pl.DataFrame:
         """Run SQL on this view's `nodes` and `edges` and on `frames`. Every analysis is a table function there."""
         from plexmine.query.run import run_sql
 

@@ -69,7 +69,7 @@ class SparkGraph(Graph):
     def reading(self) -> NoReturn:
         raise only_local("This step")
 
-    def sql(self, query: str, **frames: object) -> NoReturn:
+    def sql(self, query: str, /, **frames: object) -> NoReturn:
         raise only_local("sql")
 
     def runs(self) -> pl.DataFrame:
