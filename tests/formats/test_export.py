@@ -136,6 +136,13 @@ def test_what_a_format_cannot_hold_is_said(graph, tmp_path):
     assert not (tmp_path / "b.gexf").exists()
 
 
+def test_mpx_puts_every_actor_in_a_layer_and_has_no_empty_text(tmp_path):
+    pm.export(graph_of([("a", "b")], {"node": ["a", "b", "c"], "tags": [["x"], [], ["y"]]}), tmp_path / "a.mpx")
+    text = (tmp_path / "a.mpx").read_text()
+    assert "\nb,NA\n" in text
+    assert text.endswith("#VERTICES\nc,default\n")
+
+
 def test_mpx_keeps_to_what_multinet_reads(tmp_path):
     nodes = {"node": ["a", "b"], "age": [1, None], "tags": [["x", "y"], None]}
     pm.export(graph_of([("a", "b")], nodes), tmp_path / "a.mpx")

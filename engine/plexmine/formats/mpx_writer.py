@@ -2,6 +2,7 @@
 
 from typing import BinaryIO
 
+import numpy as np
 import polars as pl
 
 from plexmine.formats.graph_stream import GraphStream, write_lines
@@ -23,7 +24,7 @@ def write_mpx(graph: GraphStream, file: BinaryIO) -> None:
         spelled = []
         for column in rows:
             if column.dtype == pl.List(pl.String):  # not as JSON, whose quotes multinet cannot read
-                column = column.list.join(", ")
+                column = column.list.join(", ").replace("", None)
             text = graph.text_of(column, "An mpx file", LINE_BREAK)
             if column.dtype == pl.String and text.str.contains('"|^$').any():
                 graph.note(f"{column.name!r} has quotes or empty text, which plexmine reads and multinet does not.")
@@ -47,9 +48,15 @@ def write_mpx(graph: GraphStream, file: BinaryIO) -> None:
     heading("ACTORS")
     write_lines(file, [ids, *values(graph.nodes.drop("node"))], ",")
     heading("EDGES")
+    alone = np.ones(len(ids), np.bool_)
     for batch in graph.batches:
+        alone[batch.select("source", "target").to_numpy()] = False
         rows = graph.named(batch, ids, layers)
         write_lines(file, [*rows[:, :3], *values(rows[:, 3:])], ",")
+    if alone.any() and graph.layers:
+        graph.note("Nodes without edges are listed in the first layer, as multinet refuses an actor that is in none.")
+        heading("VERTICES")
+        write_lines(file, [ids.filter(alone), layers.new_from_index(0, int(alone.sum()))], ",")
 
 
 def _spelled(text: pl.Series) -> pl.Series:
