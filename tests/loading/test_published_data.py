@@ -1,24 +1,13 @@
 """The commands of docs/datasets.md give the counts that the sets' publishers and plain counting give."""
 
-import re
-import shlex
-from collections import defaultdict
-from pathlib import Path
-
 import pytest
 
 import plexmine as pm
+from tests.support.pages import DATA_SETS, data_set_loads, table_rows
 
-PAGE = (Path(__file__).parents[2] / "docs/datasets.md").read_text("utf-8")
 SIZES = {
-    name: [int(size.replace(",", "")) for size in sizes]
-    for name, *sizes in re.findall(r"(?m)^\| `(\w+)` \|[^|]+\| ([\d,]+) \| ([\d,]+) \|", PAGE)
+    name.strip("`"): [int(size.replace(",", "")) for size in sizes] for name, _, *sizes, _ in table_rows(DATA_SETS)
 }
-COMMANDS = defaultdict(list)
-for block in re.findall(r"(?s)```sh\n(.*?)```", PAGE):
-    for command in re.split(r"(?m)^plexmine load ", block.replace("\\\n", ""))[1:]:
-        file, *arguments = shlex.split(command)
-        COMMANDS[Path(file).stem].append(arguments)
 
 
 def tags(column="tags"):
@@ -78,13 +67,13 @@ FACTS = {
 
 
 def test_the_page_gives_each_set_a_command_and_counts():
-    assert COMMANDS.keys() == SIZES.keys() == FACTS.keys()
+    assert data_set_loads().keys() == SIZES.keys() == FACTS.keys()
 
 
 @pytest.mark.parametrize("name", FACTS)
 def test_the_documented_command(data, cli, tmp_path, monkeypatch, name):
     monkeypatch.chdir(data)
-    for arguments in COMMANDS[name]:
+    for arguments in data_set_loads()[name]:
         outcome = cli("load", tmp_path / "net.duckdb", *arguments)
         assert outcome.status == 0, outcome.stderr
     graph = pm.open(tmp_path / "net.duckdb")

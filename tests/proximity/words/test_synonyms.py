@@ -1,5 +1,3 @@
-import re
-import shlex
 from pathlib import Path
 
 import networkx as nx
@@ -8,9 +6,10 @@ import pytest
 
 import plexmine as pm
 from tests.support.graphs import from_networkx, graph_of, scores
+from tests.support.pages import ROOT, commands, examples, table_rows, words
 
-PAGE = (Path(__file__).parents[3] / "docs/synonyms.md").read_text("utf-8")
-LOAD = shlex.split(re.search(r"(?s)plexmine (load .*?)\nplexmine", PAGE)[1])
+PAGE = ROOT / "docs/synonyms.md"
+_, *LOAD = next(words(each) for each in commands(examples(PAGE)[0].code) if each.startswith("plexmine load"))
 
 
 def middle_column(matrix):
@@ -117,12 +116,12 @@ def test_the_documented_query_builds_the_graph(tmp_path, monkeypatch, cli):
 def test_webster_gives_the_documented_lists_and_most_of_the_talks(data, tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
     Path("opted").symlink_to(data / "opted")
-    exec(re.search(r"(?s)```python\n(.*?)```", PAGE)[1], {})
+    exec(examples(PAGE)[1].code, {})
     assert cli(*LOAD).status == 0
     graph = pm.open("dictionary.duckdb")
-    lists = re.findall(r"(?m)^\| (\w+) \| `(\w+)` \| ([^|]+) \| ([^|]+) \| (\d+) \|", PAGE)
+    lists = [row for row in table_rows(PAGE) if len(row) == 5]
     assert len(lists) == 6
     for word, method, ours, talks, common in lists:
-        found = pm.synonyms(graph, word=word, method=method).table["node"].to_list()
+        found = pm.synonyms(graph, word=word, method=method.strip("`")).table["node"].to_list()
         assert found == ours.split(", ")
         assert len(set(found) & set(talks.split(", "))) == int(common)
