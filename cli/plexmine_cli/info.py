@@ -8,6 +8,7 @@ from plexmine.core import display
 from plexmine.core.exporting import check_not_loaded
 from plexmine.core.graph import open as open_graph
 from plexmine.core.info import info
+from plexmine.core.text_tables import window_width, wrapped
 from plexmine_cli.output import Destination, Format, Output
 from plexmine_cli.parameters import DatabaseFile
 
@@ -22,7 +23,7 @@ def command(database_file: DatabaseFile, part: Part = None, format: Format = Non
     if part or not destination.is_for_reading:
         destination.write(found[part or "table"])
         return
-    print(display.summary_text(found.summary))
+    print(*wrapped(display.summary_text(found.summary), window_width()), sep="\n")
     for table in (found.table, *found.parts.values()):
         if table.height:
             print()

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from plexmine.core import display
 from plexmine.core.loading import load
 from plexmine.core.options import options_of, prose_of
 from plexmine.errors import PlexmineError
+from plexmine.quoting import printable
 from plexmine_cli.parameters import DatabaseFile, given_values, with_options
 
 _INPUTS = ("edges", "nodes", "tags")
@@ -43,7 +43,7 @@ def _load(
             options[name] = given[0] if len(given) == 1 else list(map(Path, given))
     report = load(database_file, **options).load_report
     for line in report.lines() if report else ():
-        print(display.printable(line))
+        print(printable(line))
 
 
 command = with_options(_load, _OPTIONS.values(), prose_of(load))

@@ -1,55 +1,31 @@
-"""The entry point. Only the command that is called is built, so that `--help` imports no analysis."""
+"""The entry point."""
 
 import os
 import sys
-from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from plexmine import catalog
-from plexmine.errors import PlexmineError, unknown
+from plexmine.errors import PlexmineError
+from plexmine.quoting import printable
 from plexmine.version import VERSION
-
-# Commands that are not analyses: the module whose `command` it is, and its line in the help.
-FILE_COMMANDS = {
-    "demo": ("demo", "Write an example network and show its described communities."),
-    "load": ("load", "Load edges, node attributes and tags into a database."),
-    "load-trails": ("load_trails", "Load visits or routes as the transitions between their places."),
-    "info": ("info", "Show the layers, attributes and saved results of a database."),
-    "export": ("export", "Write a network to CSV, Parquet, GraphML, GEXF, mpx or muxViz."),
-    "drop": ("drop", "Remove layers, nodes, attributes or saved results."),
-    "merge": ("merge", "Make one node of several."),
-    "runs": ("runs", "List the saved results, or show one."),
-    "sql": ("sql", "Run SQL in which every analysis is a table function."),
-}
+from plexmine_cli import commands
 
 
 class Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return [*FILE_COMMANDS, *map(_dashed, catalog.entries())]
+        return commands.names()
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name in FILE_COMMANDS:
-            function = import_module(f"plexmine_cli.{FILE_COMMANDS[cmd_name][0]}").command
-        elif entry := catalog.entries().get(cmd_name.replace("-", "_")):
-            kind = "generator" if entry.is_generator() else "analysis"
-            function = import_module(f"plexmine_cli.{kind}").command_for(entry)
-        else:
-            raise unknown("command", cmd_name, self.list_commands(ctx))
-        single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command(cmd_name)(function)
-        return typer.main.get_command(single)
+        return commands.build(cmd_name)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        with formatter.section("Data"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in FILE_COMMANDS.items()])
-        for topic, title in catalog.TOPICS.items():
-            entries = [entry for entry in catalog.entries().values() if entry.topic == topic]
-            if entries:
-                with formatter.section(title):
-                    formatter.write_dl([(_dashed(entry.name), entry.summary()) for entry in entries])
+        for topic, title in commands.TOPICS.items():
+            with formatter.section(f"{title} ({topic})"):
+                formatter.write_dl(commands.summaries(topic).items())
+        formatter.write_paragraph()
+        formatter.write_text("For examples, name a topic or a command: plexmine help multiplex, plexmine help leiden")
 
 
 app = typer.Typer(
@@ -84,14 +60,10 @@ def main(arguments: list[str] | None = None) -> None:
                 raise PlexmineError(f"{argument!a} is not UTF-8. Set the terminal, or rename the file, to that.")
         app(arguments, prog_name="plexmine")
     except PlexmineError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print("\n".join(map(printable, f"Error: {error}".split("\n"))), file=sys.stderr)
         sys.exit(2)
     except MemoryError:
         print("Error: Out of memory. Narrow the view, or use a machine with more.", file=sys.stderr)
         sys.exit(2)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _dashed(name: str) -> str:
-    return name.replace("_", "-")

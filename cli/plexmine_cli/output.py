@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import polars as pl
 import typer
@@ -12,14 +12,20 @@ import typer
 from plexmine.core import display
 from plexmine.core.graph import Graph
 from plexmine.core.notes import Caution
-from plexmine.errors import PlexmineError
+from plexmine.core.text_tables import table_text, window_width, wrapped
+from plexmine.errors import PlexmineError, unknown
 from plexmine.formats.output_files import check_replaceable, replacing
 from plexmine.formats.result_tables import TABLE_ENDINGS, write_pieces, write_table
+from plexmine.quoting import printable
 
 FormatName = Literal["table", "csv", "json", "parquet"]
+_FORMATS: dict[str, FormatName] = {name: name for name in get_args(FormatName)}
 Format = Annotated[
-    FormatName | None,
-    typer.Option(help="How to write the table. By default by the output file's ending, or else for reading."),
+    str | None,
+    typer.Option(
+        metavar="|".join(_FORMATS),
+        help="How to write the table. By default by the output file's ending, or else for reading.",
+    ),
 ]
 Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table to this file.")]
 Raw = Annotated[
@@ -33,14 +39,16 @@ class Destination:
     """Checked before the work begins, so that a long run does not end in a mistyped path."""
 
     def __init__(
-        self, format: FormatName | None, path: Path | None, inputs: Iterable[object] = (), *, raw: bool = False
+        self, format: str | None, path: Path | None, inputs: Iterable[object] = (), *, raw: bool = False
     ) -> None:
+        if format is not None and format not in _FORMATS:
+            raise unknown("format", format, _FORMATS)
         if path:
             check_replaceable(path, inputs)
             format = format or _BY_ENDING.get(path.suffix.lower())
             if format is None:
                 raise PlexmineError(f"The ending of {path} names no format. Use {', '.join(_BY_ENDING)}, or --format.")
-        self._format, self._path, self._raw = format or "table", path, raw
+        self._format, self._path, self._raw = _FORMATS[format or "table"], path, raw
 
     @property
     def is_for_reading(self) -> bool:
@@ -69,13 +77,13 @@ class Destination:
     def _write(self, table: pl.DataFrame, graph: Graph | None, as_asked: bool) -> None:
         def text(rows: int | None = None, width: int | None = None) -> str:
             shown = table[:rows] if as_asked else display.readable(table, graph, rows)
-            return display.table_text(shown, table.height, width)
+            return table_text(shown, table.height, width)
 
         if self.is_for_reading:
-            rows = display.SHOWN_ROWS if sys.stdout.isatty() else None
-            print(text(rows, display.terminal_width() if rows else None))
-            if rows and table.height > rows:
-                tell("Use --format csv or --output FILE for all rows.")
+            width = window_width()
+            print(text(display.SHOWN_ROWS if width else None, width))
+            if width and (table.height > display.SHOWN_ROWS or table.width > display.SHOWN_COLUMNS):
+                tell("Use --format csv or --output FILE for all of it.")
             return
         with replacing(self._path) if self._path else nullcontext(sys.stdout.buffer) as file:
             if self._format == "table":
@@ -87,7 +95,10 @@ class Destination:
 def tell(*lines: str) -> None:
     sys.stdout.flush()
     for line in lines:
-        print(display.printable(line), file=sys.stderr)
+        # An indented line is a command, which must stay whole to be pasted.
+        print(
+            *wrapped(printable(line), None if line[:1] == " " else window_width(sys.stderr)), sep="\n", file=sys.stderr
+        )
 
 
 def tell_notes(notes: Iterable[str]) -> None:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from plexmine.core.options import REQUIRED, Option
+from plexmine.core.registry import VIEW_OPTIONS
 
 DatabaseFile = Annotated[str, typer.Argument(metavar="FILE", help="The database.", show_default=False)]
 
@@ -48,5 +49,8 @@ def _parameter(option: Option) -> Parameter:
         help += " [required]"
     elif option.default is not None and option.default is not False:
         help += f" [default: {str(option.default).lower() if option.kind is bool else option.default}]"
-    annotation = Annotated[kind | None, typer.Option(flag, help=help, metavar=metavar, show_default=False)]
+    group = "View" if option is VIEW_OPTIONS.get(option.name) else None
+    annotation = Annotated[
+        kind | None, typer.Option(flag, help=help, metavar=metavar, show_default=False, rich_help_panel=group)
+    ]
     return Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

@@ -16,7 +16,7 @@ Query = Annotated[str, typer.Argument(metavar="QUERY", help="The SQL, or - to re
 
 _HELP = """Run SQL in which every analysis is a table function.
 
-Example: plexmine sql firm.duckdb "FROM pagerank(damping := 0.9) JOIN nodes USING (node) LIMIT 5"
+The tables are `nodes`, `edges`, `layers`, `runs` and `results.NAME`. Options are named: FROM pagerank(damping := 0.9).
 """
 
 

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from plexmine.plots.picture import Picture as Picture
     from plexmine.prediction import *  # noqa: F403
     from plexmine.proximity import *  # noqa: F403
+    from plexmine.reports.report import Report as Report
+    from plexmine.reports.report import report as report
     from plexmine.spark.opening import open_spark as open_spark
     from plexmine.tensors import *  # noqa: F403
     from plexmine.trust import *  # noqa: F403
@@ -43,6 +45,7 @@ else:
         "Generated": "plexmine.core.generated",
         "Graph": "plexmine.core.graph",
         "Picture": "plexmine.plots.picture",
+        "Report": "plexmine.reports.report",
         "Result": "plexmine.core.result",
         "demo_network": "plexmine.demo",
         "drop": "plexmine.core.managing",
@@ -52,16 +55,16 @@ else:
         "merge_nodes": "plexmine.core.managing",
         "open": "plexmine.core.graph",
         "open_spark": "plexmine.spark.opening",
+        "report": "plexmine.reports.report",
         "supra_adjacency": "plexmine.multiplex.supra",
     } | {name: entry.module for name, entry in catalog.entries().items()}
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             guess = "" if name.startswith("_") else errors.did_you_mean(name, __dir__())
+            message = f"module 'plexmine' has no attribute {name!r}.{guess}"
             # With `name` set, Python adds no second guess of its own.
-            raise AttributeError(
-                f"module 'plexmine' has no attribute {name!r}{f'.{guess}' if guess else ''}", name=name
-            )
+            raise AttributeError(message, name=name)
         value = getattr(import_module(_MODULES[name]), name)
         if not isinstance(value, type):
             import_module("plexmine.core.signatures").readable_signature(value)

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plexmine.errors import unknown
+from plexmine.errors import PlexmineError, unknown
 
 TOPICS = {
     "patterns": "Described communities and subgroups",
@@ -80,5 +80,9 @@ def entries() -> dict[str, Entry]:
 
 def find(name: str) -> Entry:
     if name not in entries():
-        raise unknown("analysis", name, entries())
+        raise no_such_analysis(name)
     return entries()[name]
+
+
+def no_such_analysis(name: str) -> PlexmineError:
+    return unknown("analysis", name, entries(), instead="To see them all: plexmine --help")

@@ -1,5 +1,6 @@
 """Writing names and values into SQL so that they stay names and values."""
 
+import re
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import PurePath
@@ -37,3 +38,8 @@ def literal(value: object) -> str:
         case list() | tuple():
             return "[" + ", ".join(map(literal, value)) + "]"
     raise TypeError(f"{type(value).__name__} has no SQL literal")
+
+
+def printable(text: str) -> str:
+    """Text in which no character can steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)

@@ -7,7 +7,7 @@ import pytest
 
 import plexmine as pm
 from plexmine import catalog
-from plexmine_cli.main import FILE_COMMANDS
+from plexmine_cli.commands import FILE_COMMANDS
 
 
 def test_help_lists_every_analysis_without_importing_one():

@@ -37,8 +37,11 @@ def check_condition(text: str, option: str, columns: list[str]) -> Condition:
     if not reads_tables and not tree.find(exp.Lambda, exp.Comprehension):
         known = {column.lower() for column in columns}
         for column in tree.find_all(exp.Column):
-            if not column.table and column.name.lower() not in known:
-                raise unknown("column", column.name, columns, option)
+            is_own = column.table.lower() in ("", "nodes", "edges") and column.table.lower() not in known
+            if is_own and not column.db and column.name.lower() not in known:
+                error = unknown("column", column.name, columns, option)
+                is_compared = isinstance(column.parent, exp.EQ | exp.NEQ) and column.parent.expression is column
+                raise PlexmineError(f"{error} Text goes in single quotes.") if is_compared else error
     # A comment at its end must not swallow the bracket.
     sql = f"({text.strip()}\n)" if "--" in text else f"({text.strip()})"
     named = frozenset(column.name.lower() for column in tree.find_all(exp.Column))

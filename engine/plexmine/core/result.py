@@ -8,7 +8,9 @@ import polars as pl
 
 from plexmine.core import display
 from plexmine.core.graph import Graph
+from plexmine.core.text_tables import table_text, window_width, wrapped
 from plexmine.errors import PlexmineError, unknown
+from plexmine.quoting import printable
 from plexmine.store.runs import Run, save_run
 
 if TYPE_CHECKING:
@@ -48,10 +50,18 @@ class Result:
         return self.table.__arrow_c_stream__(requested_schema)
 
     def __repr__(self) -> str:
-        return display.result_text(self)
+        width = window_width()
+        table = table_text(display.readable(self.table, self.graph, display.SHOWN_ROWS), self.table.height, width)
+        below = [*display.footer(self), *(f"Note: {printable(note)}" for note in self.notes)]
+        return "\n".join([table, *(piece for line in below for piece in wrapped(line, width))])
 
     def _repr_html_(self) -> str:
-        return display.result_html(self)
+        from plexmine.core.notebook_display import result_html
+
+        return result_html(self)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return [*self.parts, "summary"]
 
     def plot(self, kind: str | None = None) -> "Picture":
         """The picture that suits this result, or another of `plot_kinds()`. Its `save` writes HTML, SVG or PNG."""

@@ -1,9 +1,7 @@
 """Running a user's SQL: each analysis in it is computed first and takes its place as a table."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from difflib import get_close_matches
+from collections.abc import Mapping
 from typing import Any
 
 import duckdb
@@ -16,9 +14,10 @@ from plexmine.core.notes import note
 from plexmine.core.registry import table_by_name
 from plexmine.core.relations import bind, compose
 from plexmine.core.view import View
-from plexmine.errors import PlexmineError, unknown
+from plexmine.errors import PlexmineError
 from plexmine.query.calls import Call, calls_in, statements_of, words_of
 from plexmine.query.guards import check_copy, check_write, settings_restored, writes
+from plexmine.query.mistakes import naming_mistakes
 from plexmine.quoting import identifier
 from plexmine.store import public
 from plexmine.store.database import explained
@@ -45,7 +44,7 @@ def run_sql(graph: Graph, sql: str, frames: Mapping[str, object]) -> pl.DataFram
     shadows = _view_shadows(graph)
     database = graph.network.database
     with (
-        _naming_analyses(),
+        naming_mistakes(graph, tables),
         settings_restored(database, statements),
         database.write() if changing else database.read() as connection,
     ):
@@ -114,18 +113,3 @@ def _fit_for_polars(connection: Connection, statement: str) -> str:
         for place, (name, is_foreign) in enumerate(zip(relation.columns, foreign, strict=True), 1)
     )
     return f"SELECT {', '.join(columns)} FROM ({statement}\n)"
-
-
-@contextmanager
-def _naming_analyses() -> Iterator[None]:
-    """DuckDB does not know the analyses, so its guesses at a name that it lacks lead astray."""
-    try:
-        yield
-    except PlexmineError as error:
-        if found := re.search(r"(Table|Table Function|Scalar Function) with name (\w+) does not exist", str(error)):
-            name = found[2].lower()
-            if name in catalog.entries():
-                raise PlexmineError(f"{name} is an analysis. Call it as a table: FROM {name}()") from error
-            if found[1] == "Table Function" and get_close_matches(name, catalog.entries(), cutoff=0.8):
-                raise unknown("analysis", name, catalog.entries()) from error
-        raise

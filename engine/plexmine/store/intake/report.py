@@ -4,10 +4,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from plexmine.errors import listing
+from plexmine.formats import notebook_html as html
 from plexmine.formats.tables.table import BadRow
 
 _SHOWN = 20
 _TYPES = {"BIGINT": "integer", "DOUBLE": "number", "VARCHAR": "text", "VARCHAR[]": "tags", "TIMESTAMP": "time"}
+
+
+def type_in_words(type: str) -> str:
+    return _TYPES.get(type, type.lower())
 
 
 @dataclass
@@ -30,18 +35,24 @@ class InputReport:
     def stored(self) -> int:
         return self.read - self.merged - self.skipped
 
+    @property
+    def source(self) -> str:
+        return f"{self.name}{f' ({self.format})' if self.format else ''}"
+
     def lines(self) -> list[str]:
-        lines = [
-            f"{self.role}: {self.name}{f' ({self.format})' if self.format else ''}",
-            f"  {self.read:,} rows read = {self.stored:,} stored + {self.merged:,} merged + {self.skipped:,} skipped",
-        ]
+        counts = f"{self.read:,} rows read = {self.stored:,} stored + {self.merged:,} merged + {self.skipped:,} skipped"
+        return [f"{self.role}: {self.source}", *(f"  {line}" for line in [counts, *self.choices()])]
+
+    def choices(self) -> list[str]:
+        """How its columns were read."""
+        lines = []
         if self.columns:
-            lines.append(f"  columns: {', '.join(f'{part} = {name}' for part, name in self.columns.items())}")
+            lines.append(f"columns: {', '.join(f'{part} = {name}' for part, name in self.columns.items())}")
         if self.time_unit:
-            lines.append(f"  time unit: {self.time_unit}")
+            lines.append(f"time unit: {self.time_unit}")
         if self.attributes:
-            typed = (f"{name} ({_TYPES.get(type, type.lower())})" for name, type in self.attributes.items())
-            lines.append(f"  attributes: {listing(typed)}")
+            typed = (f"{name} ({type_in_words(type)})" for name, type in self.attributes.items())
+            lines.append(f"attributes: {listing(typed)}")
         return lines
 
 
@@ -91,9 +102,19 @@ class LoadReport:
     def __repr__(self) -> str:
         return "\n".join(self.lines(_SHOWN))
 
+    def _repr_html_(self) -> str:
+        counts = ("read", "stored", "merged", "skipped")
+        rows = [[each.role, each.source, *(f"{getattr(each, name):,}" for name in counts)] for each in self.inputs]
+        choices = [html.line("; ".join(each.choices()), each.role) for each in self.inputs if each.choices()]
+        return html.block(
+            html.table(["input", "from", *counts], rows, counts), *choices, *map(html.line, self._outcome(_SHOWN))
+        )
+
     def lines(self, most_bad_rows: int | None = None) -> list[str]:
-        lines = [line for each in self.inputs for line in each.lines()]
-        lines += _cut([layer.line() for layer in self.layers], _SHOWN, "layers")
+        return [*(line for each in self.inputs for line in each.lines()), *self._outcome(most_bad_rows)]
+
+    def _outcome(self, most_bad_rows: int | None) -> list[str]:
+        lines = _cut([layer.line() for layer in self.layers], _SHOWN, "layers")
         lines.append(f"{self.nodes:,} nodes" + f", {self.new_nodes:,} of them new" * (self.new_nodes < self.nodes))
         if any(layer.timed for layer in self.layers):
             lines.append(f"time zone: {self.time_zone}")
