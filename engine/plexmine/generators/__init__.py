@@ -14,4 +14,5 @@ if TYPE_CHECKING:
     from plexmine.generators.magfit import magfit as magfit
     from plexmine.generators.planted import planted as planted
     from plexmine.generators.preferential_attachment import preferential_attachment as preferential_attachment
+    from plexmine.generators.rewiring_test import rewiring_test as rewiring_test
     from plexmine.generators.small_world import small_world as small_world
