@@ -17,6 +17,7 @@ FILE_COMMANDS = {
     "load-trails": ("load_trails", "Load visits or routes as the transitions between their places."),
     "info": ("info", "Show the layers, attributes and saved results of a database."),
     "report": ("report", "Write one page of findings, from the analyses that suit the network."),
+    "plot": ("plot", "Draw a network, in its communities or with its layers side by side."),
     "export": ("export", "Write a network to CSV, Parquet, GraphML, GEXF, mpx or muxViz."),
     "drop": ("drop", "Remove layers, nodes, attributes or saved results."),
     "merge": ("merge", "Make one node of several."),

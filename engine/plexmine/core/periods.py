@@ -15,7 +15,7 @@ Period = Literal["minute", "hour", "day", "week", "month", "quarter", "year"]
 MOST_PERIODS = 100_000
 
 # polars' interval, the shortest length in days, and how a period is named.
-_CALENDAR = {
+_CALENDAR: dict[Period, tuple[str, float, str]] = {
     "minute": ("1m", 1 / 1440, "%Y-%m-%d %H:%M"),
     "hour": ("1h", 1 / 24, "%Y-%m-%d %H:%M"),
     "day": ("1d", 1, "%Y-%m-%d"),
@@ -24,6 +24,7 @@ _CALENDAR = {
     "quarter": ("1q", 90, "%Y-Q%q"),
     "year": ("1y", 365, "%Y"),
 }
+PERIOD_DAYS = {period: days for period, (_, days, _) in _CALENDAR.items()}
 
 
 def calendar(first: datetime, last: datetime, every: Period, zone: str, most: int = MOST_PERIODS) -> pl.DataFrame:
@@ -48,6 +49,11 @@ def calendar(first: datetime, last: datetime, every: Period, zone: str, most: in
         names = bounds[:-1].dt.strftime(f"{pattern}%:z")
     utc = bounds.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     return pl.DataFrame({"period": names, "since": utc[:-1], "until": utc[1:]})
+
+
+def name_pattern(every: str) -> str:
+    """How `strftime` names a period of this length by its start."""
+    return _CALENDAR[every][2]
 
 
 def _day_starts(midnights: pl.Series, zone: str) -> pl.Series:

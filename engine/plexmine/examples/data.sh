@@ -13,8 +13,14 @@ plexmine load-trails shop.duckdb --route path \
 # Which attributes there are, and how many values each lacks
 plexmine info demo.duckdb --part attributes
 
+# The layers side by side, coloured by an attribute
+plexmine plot demo.duckdb --colour department --by-layer --output layers.svg
+
 # One layer as a file for Gephi
 plexmine export demo.duckdb --to advice.gexf --layers advice
+
+# Who is central and which communities there are, as a page for a browser
+plexmine report demo.duckdb --output report.html --sections communities,centrality
 
 # See what dropping a layer and an attribute would remove
 plexmine drop demo.duckdb --layers lunch --attributes age --dry-run

@@ -1,0 +1,1 @@
+"""One page of findings, from the analyses that suit a network."""

@@ -1,0 +1,64 @@
+"""A network's figures beside those of random graphs with its degrees."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import polars as pl
+
+from plexmine.plots.labels import number
+from plexmine.reports.findings import LEVEL, Figure, Step
+from plexmine.reports.study import Study
+from plexmine.reports.wording import p_text, rough
+
+_MEASURES = 4
+
+
+class Comparison(NamedTuple):
+    step: Step
+    measure: str
+    value: float
+    random: float
+    deviation: float
+    p_value: float
+    """Corrected for all measures, whichever of them this report shows."""
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value < LEVEL
+
+    @property
+    def is_higher(self) -> bool:
+        return self.value > self.random
+
+    @property
+    def evidence(self) -> str:
+        return (
+            f"{self.measure.replace('_', ' ').capitalize()} {number(self.value)}, against {number(self.random)} ± "
+            f"{rough(self.deviation)} in {self.step.result.summary['draws']} random graphs with the same degrees "
+            f"({p_text(self.p_value)}, corrected for {_MEASURES} measures)."
+        )
+
+    @property
+    def table(self) -> pl.DataFrame:
+        return self.step.result.table.filter(measure=self.measure)
+
+    @property
+    def figure(self) -> Figure:
+        return Figure(replace(self.step.result, table=self.table))
+
+
+def compare(study: Study, measure: str) -> Comparison | None:
+    """None if the measure does not apply. One set of random graphs serves all measures that see the same links."""
+    shape = ["degree_assortativity"]
+    if study.modes is None:
+        shape = ["transitivity", *shape, *["reciprocity"] * study.graph.directed]
+    if measure not in (*shape, "modularity") or not study.links:
+        return None
+    measures = ["modularity"] if measure == "modularity" else shape
+    if {"overview", "communities"} <= set(study.sections) and study.has_bonds and not study.is_signed:
+        measures = [*shape, "modularity"]
+    step = study.run("rewiring_test", measures=measures, **(study.positive if measure == "modularity" else {}))
+    _, value, random, deviation, p_value = step.result.table.filter(measure=measure).row(0)
+    if p_value is None:
+        return None
+    return Comparison(step, measure, value, random, deviation, min(p_value * _MEASURES, 1.0))

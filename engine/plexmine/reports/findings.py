@@ -1,0 +1,62 @@
+"""What a report is made of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import polars as pl
+
+from plexmine.core.result import Result
+
+if TYPE_CHECKING:
+    from plexmine.reports.study import Study
+
+SectionName = Literal["overview", "layers", "communities", "descriptions", "centrality", "votes", "time"]
+Verdict = Literal["finding", "not found", "description", "failed"]
+
+LEVEL = 0.005
+"""For each test, after its own correction. A report makes about ten, so 0.05 would find something in most noise."""
+
+
+class Step(NamedTuple):
+    """An analysis that was run, and how to run it again."""
+
+    command: str
+    result: Result
+
+
+class Figure(NamedTuple):
+    result: Result
+    kind: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    verdict: Verdict
+    sentence: str
+    evidence: str = ""
+    """What the sentence rests on: its test, its interval or the figure that chance gives."""
+    steps: Sequence[Step] = ()
+    table: pl.DataFrame | None = None
+    """Of which the first rows are shown."""
+    figures: Sequence[Figure] = ()
+    p_value: float | None = None
+    notes: Sequence[str] = ()
+    rows: int | None = None
+    """How many to show, if not the usual few."""
+
+    @property
+    def all_notes(self) -> list[str]:
+        notes = dict.fromkeys([*self.notes, *(note for step in self.steps for note in step.result.notes)])
+        return [note for note in notes if not note.endswith("with its default options.")]
+
+
+Question = Callable[["Study"], Finding | None]
+"""None if it does not apply."""
+
+
+class Section(NamedTuple):
+    name: SectionName
+    title: str
+    questions: dict[str, Question]
+    """Each under its subject, in the words that follow "Could not examine"."""

@@ -1,0 +1,130 @@
+"""What a report says is true, and it says nothing of noise."""
+
+from typing import get_args
+
+import networkx as nx
+import numpy as np
+import polars as pl
+import pytest
+
+import plexmine as pm
+from plexmine.reports.findings import SectionName
+from plexmine.reports.inquiry import inquire
+from plexmine.reports.sections import time, votes
+from plexmine.reports.study import Study
+from tests.contract.networks import ODD_NETWORKS
+from tests.reports.networks import eventful, noise
+from tests.support.graphs import from_networkx, graph_of
+
+
+def answers(graph, *sections):
+    """Without the pictures, which take the most time."""
+    found = list(inquire(Study(graph, sections or get_args(SectionName))))
+    assert [(each.sentence, each.evidence) for _, each in found if each.verdict == "failed"] == []
+    return found
+
+
+def findings(graph, *sections):
+    return [each.sentence for _, each in answers(graph, *sections) if each.verdict == "finding"]
+
+
+def test_what_was_planted_is_found():
+    graph = eventful()
+    text = "\n".join(findings(graph))
+    peer = nx.Graph(graph.edges().filter(pl.col("source") != pl.col("target")).select("source", "target").rows())
+    assert "the best linked node has 119 links" in text
+    assert f"Links close triangles: {nx.transitivity(peer):.0%} of the pairs" in text
+    assert "The layers “a, b” and “x” tend to link the same pairs" in text
+    assert "divides into 4 communities, of 30 nodes each" in text
+    assert "Attributes mark 4 of the communities. In one of 30 nodes, 100% meet “x = " in text
+    assert "against 0% of the other nodes" in text
+    assert "link to each other more than chance explains: 30 of them" in text
+    assert "The network grows and gets denser" in text
+    assert "The strongest is 2021-06-20" in text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"edges": 160, "layers": 1},
+        {"directed": True, "weights": [-3, 1, 1, 2]},
+        {"two_mode": True, "weights": [1, 3, 4, 5]},
+    ],
+    ids=["plain", "sparse", "signed", "ratings"],
+)
+def test_nothing_is_found_in_noise(options):
+    assert findings(noise(1, **options)) == []
+
+
+def test_hubs_alone_make_no_triangles_or_communities():
+    [sentence] = findings(noise(1, hubs=True, layers=1), "overview", "communities", "descriptions")
+    assert sentence.startswith("There are hubs")
+
+
+def test_a_signed_network_is_divided_by_its_positive_edges_and_its_outcast_is_named():
+    [(_, divided), _, (_, signs), (_, standing)] = answers(eventful(distrust=True), "communities", "votes")
+    assert divided.verdict == "finding"
+    assert all("weight > 0" in step.command for step in divided.steps)
+    assert "are negative" in signs.sentence
+    assert "and 1 below it. Node “n5” stands out most, with a mean of −5" in standing.sentence
+
+
+def test_each_kind_of_a_two_mode_network_has_its_own_leader():
+    edges = [("ann", film) for film in "abcd"] + [("bo", "a"), ("cy", "a")]
+    [(_, found)] = answers(graph_of(edges, source_kind="user", target_kind="film"), "centrality")
+    assert found.sentence == (
+        "Node “user:ann” is the best linked, with 4 links. Node “film:a” leads another kind, with 3 links."
+    )
+
+
+def test_the_broker_of_a_barbell_and_its_share():
+    _, (_, broker) = answers(from_networkx(nx.barbell_graph(5, 1)), "centrality")
+    assert broker.sentence == "Node “5” is the main broker: it lies on the shortest paths of 56% of all other pairs."
+
+
+def test_sections_that_do_not_apply_are_left_out():
+    assert {each.name for each, _ in answers(from_networkx(nx.karate_club_graph()))} == {
+        "overview",
+        "communities",
+        "centrality",
+    }
+    [(_, only)] = answers(graph_of([], {"node": ["a", "b"], "age": [3, None]}))
+    assert only.sentence.startswith("There are no links among the 2 nodes")
+    assert only.table.select("attribute", "percent_missing").rows() == [("age", 50)]
+
+
+@pytest.mark.parametrize("name", ODD_NETWORKS)
+def test_tiny_and_odd_networks_neither_fail_nor_yield_findings(name):
+    assert findings(ODD_NETWORKS[name]()) == []
+
+
+def test_the_nodes_that_links_in_random_order_miss_are_those_of_a_simulation():
+    peer, random = nx.barabasi_albert_graph(400, 1, seed=0), np.random.default_rng(0)
+    degrees = Study(from_networkx(peer), ()).run("degree_distribution")
+    missed = [400 - len(np.unique(random.permutation(list(peer.edges))[:200])) for _ in range(200)]
+    expected, p_value = time.in_random_order(degrees, 200 / 399, max(missed))
+    assert expected == pytest.approx(np.mean(missed), rel=0.03)
+    assert p_value > 0.005
+    assert time.in_random_order(degrees, 200 / 399, 199)[1] < 0.005
+
+
+def test_the_bound_on_votes_lies_just_above_the_binomial_tail():
+    from scipy.stats import binom
+
+    [rate] = votes.chernoff_rates(np.array([0.0] * 9 + [1.0]), np.array([0.5 - 0.1]))
+    assert 1 < np.exp(-40 * rate) / binom.sf(19, 40, 0.1) < 12
+
+
+@pytest.mark.parametrize("name", ["lastfm", "aucs", "bitcoin"])
+def test_published_networks(data, name, tmp_path, cli, monkeypatch):
+    from tests.support.pages import data_set_loads
+
+    monkeypatch.chdir(data)
+    for options in data_set_loads()[name]:
+        assert cli("load", tmp_path / "real.duckdb", *options).status == 0
+    made = pm.report(pm.open(tmp_path / "real.duckdb"))
+    expected = {"lastfm": "“tags has pop”", "aucs": "“lunch” and “work”", "bitcoin": "79% are"}
+    assert expected[name] in repr(made)
+    assert "failed" not in made.table["verdict"]
+    assert "A picture is missing" not in made.to_html()
