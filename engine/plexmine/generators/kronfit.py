@@ -12,7 +12,7 @@ import polars as pl
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from plexmine.core.arrays import Floats
+from plexmine.core.arrays import Floats, Longs
 from plexmine.core.checks import require_edges, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import collecting, note, warn
@@ -75,8 +75,9 @@ def kronfit(
 
     Which node is which row of the power is unknown, so node orders are drawn by Metropolis swaps (Leskovec and
     Faloutsos 2007). Rows `row, column, probability`; the summary has the `initiator` as nested lists, and the
-    `log_likelihood`, averaged over the last fifth of the steps. The part `trace` has each step, and `nodes` each
-    node's last `row`. Weights are ignored. Give the result to `kronecker` to draw a look-alike.
+    `log_likelihood`, averaged over the last fifth of the steps. The part `trace` has each step, `nodes` each
+    node's last `row`, and `blocks` the `arcs` between up to 16 equal ranges of rows, beside those `expected`. Weights
+    are ignored. Give the result to `kronecker` to draw a look-alike.
 
     Args:
         size: The initiator's number of rows. By default that of `initiator`, or else 2.
@@ -150,7 +151,21 @@ def kronfit(
         "converged": converged,
     }
     parts = {"trace": pl.DataFrame(trace), "nodes": graph.node_table(row=rows_taken)}
+    parts["blocks"] = _blocks(links, rows_taken, matrix, pairs)
     return Result(pl.DataFrame({"row": row, "column": column, "probability": matrix.ravel()}), parts, summary)
+
+
+def _blocks(links: csr_array, rows: Longs, matrix: Floats, pairs: _Pairs) -> pl.DataFrame:
+    """Rows that begin with the same digits make a block. A link without direction is an arc each way."""
+    coarse, rest = matrix, pairs.power - 1
+    while rest and len(coarse) * len(matrix) <= _LARGEST_SIZE:
+        coarse, rest = np.kron(coarse, matrix), rest - 1
+    expected = coarse * matrix.sum() ** rest - (not pairs.loops) * np.diag(coarse.diagonal()) * matrix.trace() ** rest
+    block = (rows // len(matrix) ** rest).astype(np.uint8)
+    cells = np.repeat(block * np.uint8(len(coarse)), np.diff(links.indptr)) + block[links.indices]
+    row, column = np.indices(coarse.shape).reshape(2, -1)
+    arcs = np.bincount(cells, minlength=coarse.size)
+    return pl.DataFrame({"row": row, "column": column, "arcs": arcs, "expected": np.maximum(expected, 0).ravel()})
 
 
 def _links(graph: Graph, loops: bool) -> tuple[csr_array, csr_array]:

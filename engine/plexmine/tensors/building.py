@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Longs, kernel_array
-from plexmine.core.checks import require_memory
+from plexmine.core.checks import refuse_extreme_weights, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import collecting, note
 from plexmine.core.periods import Period, periods_of
@@ -18,7 +18,7 @@ from plexmine.tensors.sparse import Tensor
 
 _MOST_CHOSEN_WINDOWS = 1_500
 # Covariances are squared again in residuals, and must stay within a double.
-_LARGEST, _SMALLEST = 1e30, 1e-30
+_HEAVIEST_CELL = 1e30
 
 
 class Labelled(NamedTuple):
@@ -31,6 +31,11 @@ class Labelled(NamedTuple):
     @property
     def untimed_modes(self) -> tuple[Mode, ...]:
         return self.modes[:-1] if self.every else self.modes
+
+    def windows(self) -> dict[str, pl.DataFrame]:
+        """The part that gives the start of each member of the mode `time`, if there is that mode."""
+        last = self.modes[-1]
+        return {"windows": pl.DataFrame({"member": last.members, "time": last.values})} if self.every else {}
 
     def summary(self) -> dict[str, object]:
         sizes = {"modes": [mode.name for mode in self.modes], "shape": list(self.tensor.shape)}
@@ -123,6 +128,5 @@ def _added_up(events: Tensor, timed: bool) -> Tensor:
         values = np.add.reduceat(values[order], firsts)
     if not values.any():
         raise PlexmineError("Every cell of the tensor is 0. Count the edges instead, with weights='count'.")
-    if not _SMALLEST <= np.abs(values).max() <= _LARGEST:
-        raise PlexmineError(f"The heaviest cell must weigh between {_SMALLEST} and {_LARGEST}. Scale the weights.")
+    refuse_extreme_weights(values, "A tensor", _HEAVIEST_CELL, only_largest=True)
     return Tensor(index.take(order[firsts[values != 0]], axis=1), values[values != 0], shape)

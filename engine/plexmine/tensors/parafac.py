@@ -56,8 +56,8 @@ def parafac(
     """The edges' tensor as a sum of components, each of which is one vector in every mode.
 
     Rows are `mode, member, component, weight`, with vectors of length 1. The part `components` has each one's
-    `strength`, and `sweeps` the error after each sweep. The method is alternating least squares (Harshman 1970;
-    Carroll and Chang 1970), which finds a local optimum.
+    `strength`, `sweeps` the error after each sweep, and `windows` the `time` at which each window starts. The method is
+    alternating least squares (Harshman 1970; Carroll and Chang 1970), which finds a local optimum.
 
     Args:
         modes: The columns that span the tensor, as in tensor_cells.
@@ -85,7 +85,7 @@ def parafac(
     }
     summary = built.summary() | {"rank": count} | fit_of(tensor, found.explained[-1])
     progress = Iterated(found.strengths, len(found.explained), found.converged).report("parafac")
-    return Result(factor_table(built.modes, found.factors), parts, summary | progress)
+    return Result(factor_table(built.modes, found.factors), parts | built.windows(), summary | progress)
 
 
 def fit_parafac(

@@ -49,9 +49,9 @@ def tucker(
 ) -> Result:
     """An orthonormal basis for each mode of the edges' tensor, and the small core that ties the bases together.
 
-    Rows are `mode, member, component, weight`. The part `core` has a component of each mode and their `value`, and
-    `sweeps` the error after each sweep. The method is higher-order orthogonal iteration (De Lathauwer et al. 2000)
-    from the leading eigenvectors of each mode.
+    Rows are `mode, member, component, weight`. The part `core` has a component of each mode and their `value`,
+    `sweeps` the error after each sweep, and `windows` the `time` at which each window starts. The method is
+    higher-order orthogonal iteration (De Lathauwer et al. 2000) from the leading eigenvectors of each mode.
 
     Args:
         modes: The columns that span the tensor, as in tensor_cells.
@@ -73,7 +73,7 @@ def tucker(
     parts = {"core": pl.DataFrame(places | {"value": core.ravel()}), "sweeps": sweep_table(tensor, found.explained)}
     summary = built.summary() | {"ranks": list(core.shape)} | fit_of(tensor, found.explained[-1])
     progress = Iterated(core, len(found.explained), found.converged).report("tucker")
-    return Result(factor_table(built.modes, found.bases), parts, summary | progress)
+    return Result(factor_table(built.modes, found.bases), parts | built.windows(), summary | progress)
 
 
 def fit_tucker(
