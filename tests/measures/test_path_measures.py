@@ -182,7 +182,7 @@ def test_a_weight_is_a_strength_unless_it_is_called_a_length():
     assert routes == {"hops": (1, ["a", "b"]), "inverse": (0.5, ["a", "c", "b"]), "weight": (1, ["a", "b"])}
 
 
-@pytest.mark.parametrize(("weight", "message"), [(0.0, "weigh 0"), (-1.0, "negative"), (1e-200, "Scale them")])
+@pytest.mark.parametrize(("weight", "message"), [(0.0, "weigh 0"), (-1.0, "negative"), (1e-200, "Scale the weights")])
 def test_weights_that_are_no_lengths_are_refused(weight, message):
     with pytest.raises(pm.PlexmineError, match=message):
         pm.closeness(graph_of([("a", "b", weight), ("b", "c", 1.0)]), length="weight")

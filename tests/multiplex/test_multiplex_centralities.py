@@ -165,7 +165,7 @@ def test_one_layer_gives_the_single_graph_form(kind):
     ("name", "options", "weight", "message"),
     [
         ("multiplex_pagerank", {}, -1.0, "negative weights"),
-        ("multiplex_eigenvector", {}, 1e300, "Scale them"),
+        ("multiplex_eigenvector", {}, 1e300, "Scale the weights"),
         ("multiplex_closeness", {"length": "weight"}, 0.0, "lengths above 0"),
     ],
 )

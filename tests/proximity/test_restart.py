@@ -105,7 +105,7 @@ def test_refusals():
     for queries, message in [([], "names no node"), (["z"], "no node 'z'")]:
         with pytest.raises(pm.PlexmineError, match=message):
             pm.random_walk_with_restart(graph, queries=queries)
-    for weight, message in [(-1.0, "negative"), (1e200, "Scale them")]:
+    for weight, message in [(-1.0, "negative"), (1e200, "Scale the weights")]:
         with pytest.raises(pm.PlexmineError, match=message):
             pm.random_walk_with_restart(graph_of([("a", "b", weight)]))
 

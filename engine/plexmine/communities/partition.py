@@ -7,16 +7,15 @@ import numpy as np
 import polars as pl
 
 from plexmine.communities.objective import Objective
-from plexmine.core.checks import refuse_negative_weights
+from plexmine.core.checks import refuse_extreme_weights, refuse_negative_weights
 from plexmine.core.graph import Graph
 from plexmine.core.numbering import numbered
 from plexmine.core.result import Result
-from plexmine.errors import PlexmineError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_LIGHTEST, _HEAVIEST = 1e-280, 1e280
+_HEAVIEST = 1e280  # beyond it, the total weight overflows
 
 
 def community_links(graph: Graph, name: str, *, directed: bool = False) -> "csr_array":
@@ -24,18 +23,8 @@ def community_links(graph: Graph, name: str, *, directed: bool = False) -> "csr_
     links = graph.adjacency(directed=directed)
     if graph.weighted:
         refuse_negative_weights(links, name)
-        _refuse_extreme_weights(links, name)
+        refuse_extreme_weights(links.data, name, _HEAVIEST, only_largest=True)
     return links
-
-
-def _refuse_extreme_weights(links: "csr_array", name: str) -> None:
-    """Beyond these limits the total weight, or its inverse, overflows."""
-    heaviest = float(links.data.max(initial=0))
-    if heaviest and not _LIGHTEST <= heaviest <= _HEAVIEST:
-        raise PlexmineError(
-            f"{name} needs the largest weight to be between {_LIGHTEST:g} and {_HEAVIEST:g}, and it is {heaviest:.3g}. "
-            "Scale the weights: that changes no community."
-        )
 
 
 def modularity(links: "csr_array", labels: Any, *, resolution: float = 1.0, directed: bool = False) -> float | None:

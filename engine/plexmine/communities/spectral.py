@@ -42,7 +42,7 @@ def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) 
         communities: The number k. By default the one with the best modularity, among some twenty from 1 to 64.
         seed: Seeds the eigensolver and k-means.
     """
-    import sklearn.cluster  # noqa: F401 (threadpool_limits reaches only the libraries that are loaded)
+    import sklearn.cluster  # noqa: F401 (only loaded libraries can be held to one thread)
     from scipy.sparse.csgraph import connected_components
 
     links = community_links(graph, "spectral")

@@ -1,12 +1,17 @@
 """Refusing what an analysis cannot honour, in the same words everywhere."""
 
-import os
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from plexmine.core.arrays import Floats
 from plexmine.errors import PlexmineError
+from plexmine.store.memory import usable_bytes
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_ALWAYS_THERE = 1e8
 
 
 def require_edges(matrix: "csr_array", name: str) -> None:
@@ -25,13 +30,22 @@ def refuse_negative_weights(matrix: "csr_array", name: str) -> None:
         )
 
 
+def refuse_extreme_weights(weights: Floats, name: str, limit: float = 1e100, *, only_largest: bool = False) -> None:
+    """Refuse weights beyond `limit` or its inverse, whose products or sums would overflow. Those of 0 pass."""
+    sizes = np.abs(weights) if weights.min(initial=0) < 0 else weights
+    largest = float(sizes.max(initial=0))
+    least = largest if only_largest else float(sizes.min(initial=largest))
+    if largest > limit or 0 < least < 1 / limit:
+        raise PlexmineError(
+            f"{name} needs {'the largest weight' if only_largest else 'weights'} between {1 / limit:g} and {limit:g}, "
+            f"and one is {largest if largest > limit else least:.3g}. Scale the weights."
+        )
+
+
 def require_memory(needed_bytes: float, name: str, alternative: str) -> None:
     """Call before a step whose memory grows faster than the graph."""
-    if not hasattr(os, "sysconf"):
-        return
-    available = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    if needed_bytes > 0.8 * available:
+    if needed_bytes > _ALWAYS_THERE and needed_bytes > usable_bytes():
         raise PlexmineError(
-            f"{name} would need about {needed_bytes / 1e9:,.0f} GB here, and this machine has "
-            f"{available / 1e9:,.0f} GB. {alternative}"
+            f"{name} would need about {needed_bytes / 1e9:,.1f} GB here, and there is room for "
+            f"{usable_bytes() / 1e9:,.1f} GB. {alternative}"
         )

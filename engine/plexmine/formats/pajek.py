@@ -41,7 +41,14 @@ def read_pajek(text: str) -> GraphTables:
             raise MalformedError(f"*{found[1]} is no part of a .net file. Save the network alone from Pajek.", line)
     if nodes is None:
         raise MalformedError("It has no *Vertices line, so it is not a Pajek network.")
-    edges = pl.concat(parts or [_links(rows.clear(), "arcs", notes).with_columns(directed=False)])
+    edges = pl.concat(
+        parts
+        or [
+            _links(rows.clear(), "arcs", notes)
+            .cast({"source": pl.Int64, "target": pl.Int64})
+            .with_columns(directed=False)
+        ]
+    )
     given = [each for each in (edges["layer"].replace(names), edges["weight"]) if each.count()]
     ends = nodes["node"].gather(edges["source"] - 1), nodes["node"].gather(edges["target"] - 1)
     attributes = [each for each in nodes.drop("node", "label") if each.count()]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from plexmine.core.checks import refuse_negative_weights
+from plexmine.core.checks import refuse_extreme_weights, refuse_negative_weights
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.errors import PlexmineError
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Length = Literal["hops", "inverse", "weight"]
-
-# Squares of sums of lengths, and of their inverses, must fit in a double.
-_LONGEST = 1e100
 
 
 class Links(NamedTuple):
@@ -62,9 +59,7 @@ def path_links(graph: Graph, name: str, length: Length, *, directed: bool) -> tu
             note("The graph has no weights, so each link has length 1.")
         return links_of(graph, directed=directed, weighted=False), False
     links = walkable_links(graph, f"{name} with length={length!r}", directed=directed)
-    weights = links.outgoing.data
-    if len(weights) and not 1 / _LONGEST <= weights.min() <= weights.max() <= _LONGEST:
-        raise PlexmineError(f"As lengths, weights must lie between {1 / _LONGEST} and {_LONGEST}. Scale them.")
+    refuse_extreme_weights(links.outgoing.data, f"{name} with length={length!r}")
     if length == "inverse":
         outgoing = _inverted(links.outgoing)
         return Links(outgoing, outgoing if links.symmetric else _inverted(links.incoming)), True

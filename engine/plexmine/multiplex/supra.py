@@ -7,20 +7,17 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Floats, Longs
-from plexmine.core.checks import refuse_negative_weights, require_memory
+from plexmine.core.checks import refuse_extreme_weights, refuse_negative_weights, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.matrices import entry_rows, link_matrix
 from plexmine.core.options import Fraction, convert_options
-from plexmine.errors import PlexmineError
 from plexmine.measures.spectral.krylov import Operator
 from plexmine.multiplex.coupling import Coupling, CouplingKind, Omega
 from plexmine.multiplex.states import Multiplex, multiplex_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-_HEAVIEST = 1e100
 
 
 class SupraAdjacency(NamedTuple):
@@ -65,9 +62,7 @@ def walkable_multiplex(graph: Graph, name: str, *, directed: bool = True) -> Mul
     """The layers with their weights, none of which may be negative or too far from 1 to compute with."""
     multiplex = multiplex_of(graph, directed=directed)
     refuse_negative_weights(multiplex.links, name)
-    weights = multiplex.links.data
-    if len(weights) and not 1 / _HEAVIEST <= weights.min() <= weights.max() <= _HEAVIEST:
-        raise PlexmineError(f"{name} needs weights between {1 / _HEAVIEST} and {_HEAVIEST}. Scale them.")
+    refuse_extreme_weights(multiplex.links.data, name)
     return multiplex
 
 

@@ -18,7 +18,8 @@ from duckdb import DuckDBPyConnection as Connection
 from plexmine.errors import PlexmineError
 from plexmine.formats.output_files import is_duckdb_file
 from plexmine.quoting import literal
-from plexmine.settings import memory_limit, thread_count
+from plexmine.settings import thread_count
+from plexmine.store.memory import limit_for_sql
 
 LOCK_WAIT_SECONDS = 10.0
 
@@ -129,21 +130,8 @@ def check_folder(path: Path) -> None:
         raise PlexmineError(f"The folder {path.parent} is read-only, and writing a database needs it. Use another.")
 
 
-def _share_of_ulimit() -> str | None:
-    """DuckDB heeds a container's memory but not `ulimit`, which also counts memory that is only reserved."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)} - {
-        resource.RLIM_INFINITY
-    }
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return f"{min(limits) * 2 // 5}B" if limits and min(limits) < 2 * memory else None
-
-
 def new_instance() -> Connection:
-    limit = memory_limit() or _share_of_ulimit()
+    limit = limit_for_sql()
     instance = duckdb.connect(
         config={
             "storage_compatibility_version": "v1.4.0",  # so that DuckDB 1.4 and later open the file

@@ -127,10 +127,14 @@ def _tidied(stage: Stage, table: Table, reading: Reading) -> Table:
         if repeats := stage.value(f"DELETE FROM {table.relation} WHERE CASE WHEN {likely} THEN {same} END"):
             table.notes.append(f"{table.name}: {repeats:,} repeats of the header were left out.")
     if table.has_header and (unnamed := [each for each in columns if not each.name]):
-        [used] = stage.rows(
-            f"SELECT {', '.join(f'bool_or(NOT {is_blank(each)})' for each in unnamed)} FROM {table.relation}"
-        )
-        columns = [each for each in columns if each.name or used[unnamed.index(each)]]
+        # A spreadsheet may write thousands of these, and DuckDB plans that many tests slowly. Counting is quick.
+        [counts] = stage.rows(f"SELECT {', '.join(f'count({each.sql})' for each in unnamed)} FROM {table.relation}")
+        used = {
+            each.sql
+            for each, count in zip(unnamed, counts, strict=True)
+            if count and stage.rows(f"SELECT 1 FROM {table.relation} WHERE NOT {is_blank(each)} LIMIT 1")
+        }
+        columns = [each for each in columns if each.name or each.sql in used]
     if reading.names:
         if len(reading.names) != len(columns):
             raise PlexmineError(f"{table.name} has {len(columns)} columns, and {len(reading.names)} names were given.")

@@ -8,20 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plexmine.core.arrays import Adjacency, Floats
-from plexmine.core.checks import refuse_negative_weights, require_memory
+from plexmine.core.checks import refuse_extreme_weights, refuse_negative_weights, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.notes import collecting, note
 from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_tasks
-from plexmine.errors import PlexmineError
 from plexmine.measures.clustering import triangle_counts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _GLANCE = 2048
-_HEAVIEST = 1e100
 
 
 class Feature(NamedTuple):
@@ -60,8 +58,7 @@ class Egonets(NamedTuple):
         if weighted:
             arcs = graph.adjacency(directed=directed)
             refuse_negative_weights(arcs, "roles")
-            if arcs.nnz and arcs.data.max() > _HEAVIEST:
-                raise PlexmineError(f"roles needs weights below {_HEAVIEST}. Scale them down.")
+            refuse_extreme_weights(arcs.data, "roles", only_largest=True)
             arcs = type(arcs)((_summable(arcs.data, degree.max(initial=0)), arcs.indices, arcs.indptr), arcs.shape)
             measures["out_strength" if directed else "strength"] = arcs.sum(axis=1)
             if directed:

@@ -10,7 +10,7 @@ import numpy as np
 
 from plexmine.core.arrays import Longs
 from plexmine.core.chaining import NodeColumn
-from plexmine.core.checks import refuse_negative_weights, require_edges
+from plexmine.core.checks import refuse_extreme_weights, refuse_negative_weights, require_edges
 from plexmine.core.graph import Graph
 from plexmine.errors import PlexmineError
 from plexmine.measures.links import Links, links_of
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _MOST_TERMS = 5000
-_HEAVIEST = 1e100
 
 
 class Term(NamedTuple):
@@ -57,10 +56,7 @@ def pairing_of(
         for links in side if not signed else ():
             refuse_negative_weights(links.outgoing, name)
         heaviest.append(max(float(np.abs(links.outgoing.data).max(initial=0)) for links in side))
-        if not 1 / _HEAVIEST <= heaviest[-1] <= _HEAVIEST:
-            raise PlexmineError(
-                f"{label} needs its largest weight between {1 / _HEAVIEST:g} and {_HEAVIEST:g}. Scale them."
-            )
+        refuse_extreme_weights(np.array(heaviest[-1:]), label)
     colours = node_colours(graph, other, node_colour)
     blocks = [Block(nodes, others, []) for nodes, others in zip(*map(_members, colours), strict=True)]
     count = 0

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints
+from plexmine.core.checks import refuse_extreme_weights
 from plexmine.core.graph import Graph
 from plexmine.core.options import Range
-from plexmine.errors import PlexmineError
 from plexmine.measures.links import Links, walkable_links
 from plexmine.measures.pagerank import visit_rates
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 Normalisation = Literal["walk", "symmetric", "penalised"]
 Damping = Annotated[float, Range(least=0.001, most=0.999)]
 
-# Products of several weights and their inverses must fit in a double.
-_HEAVIEST = 1e100
 # The solver squares its residuals, which must still fit.
 _FINEST = 1e-140
 _CLEAR_OF_NOISE = 1e3
@@ -94,8 +92,7 @@ def walk_on(graph: Graph, name: str, normalisation: Normalisation, damping: floa
 
     def prepare() -> tuple[Ground, Floats]:
         weights = links.outgoing.data
-        if len(weights) and not 1 / _HEAVIEST <= weights.min() <= weights.max() <= _HEAVIEST:
-            raise PlexmineError(f"{name} needs weights between {1 / _HEAVIEST:g} and {_HEAVIEST:g}. Scale them.")
+        refuse_extreme_weights(weights, name)
         ground, ones = Ground.of(links), np.ones(links.size)
         if normalisation == "penalised":
             damped = scaled(links.outgoing, ground.strength**-0.5, ground.strength**-0.5)
