@@ -1,6 +1,7 @@
 """The environment variables that limit what plexmine takes of the machine."""
 
 import os
+import re
 
 from plexmine.errors import PlexmineError
 
@@ -18,3 +19,11 @@ def thread_count() -> int:
 def memory_limit() -> str | None:
     """`PLEXMINE_MEMORY`, such as `4GB`: past it, SQL spills to the temporary folder."""
     return os.environ.get("PLEXMINE_MEMORY") or None
+
+
+def hours_allowed() -> float:
+    """`PLEXMINE_HOURS`, or else 1: work that is expected to take one core longer than this is refused."""
+    chosen = os.environ.get("PLEXMINE_HOURS") or "1"
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+", chosen):
+        raise PlexmineError(f"PLEXMINE_HOURS is {chosen!r}. Set it to a number such as 12 or 0.5, or unset it.")
+    return float(chosen)

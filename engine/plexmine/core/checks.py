@@ -1,11 +1,13 @@
 """Refusing what an analysis cannot honour, in the same words everywhere."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from plexmine.core.arrays import Floats
 from plexmine.errors import PlexmineError
+from plexmine.settings import hours_allowed
 from plexmine.store.memory import usable_bytes
 
 if TYPE_CHECKING:
@@ -48,4 +50,18 @@ def require_memory(needed_bytes: float, name: str, alternative: str) -> None:
         raise PlexmineError(
             f"{name} would need about {needed_bytes / 1e9:,.1f} GB here, and there is room for "
             f"{usable_bytes() / 1e9:,.1f} GB. {alternative}"
+        )
+
+
+def require_time(seconds: float, name: str, alternative: str) -> None:
+    """Call before work that grows faster than the graph, with its estimate for one core of a common machine.
+
+    The estimate comes from the input's size and never from a clock, so the same input is refused everywhere.
+    """
+    hours = seconds / 3600
+    if hours > hours_allowed():
+        span = f"{hours:.1f} hours" if hours < 48 else f"{hours / 24:,.0f} days"
+        raise PlexmineError(
+            f"{name} would take one core about {span} here. {alternative} "
+            f"To wait for it, set PLEXMINE_HOURS={math.ceil(hours)}."
         )
