@@ -59,8 +59,16 @@ def print_row(cells: Sequence[object]) -> None:
     )
 
 
-def _with_peak(work: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:
-    value = work(*arguments)
+def reset_peak() -> None:
+    """Let `peak_megabytes` start again from what the process holds now."""
+    Path("/proc/self/clear_refs").write_text("5")
+
+
+def peak_megabytes() -> float:
     # Not ru_maxrss, which starts at the parent's peak.
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return value, int(peak[1]) / 1024 if peak else float("nan")
+    return int(peak[1]) / 1024 if peak else float("nan")
+
+
+def _with_peak(work: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:
+    return work(*arguments), peak_megabytes()

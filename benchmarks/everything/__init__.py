@@ -1,0 +1,1 @@
+"""Every analysis at its defaults, on networks of several shapes and sizes."""
