@@ -6,6 +6,7 @@ an example names them; without the public data, the page ends there. Comments in
     <!-- not run: why -->        before a block that cannot run
     <!-- needs: public data -->  before one that reads the published files themselves
     <!-- needs: uunet -->        before one that is left out without this package
+    <!-- within: 0.03 -->        before one whose figures vary so much between machines
     <!-- stage: spark -->        anywhere, to run the page under another marker
 """
 
@@ -75,6 +76,6 @@ def test_the_examples_run_and_print_what_is_shown(page, demo_file, monkeypatch, 
         except Exception as error:
             error.add_note(f"In {place}")
             raise
-        missing = first_missing(example.shown, printed)
+        missing = first_missing(example.shown, printed, example.marks.get("within", "0"))
         assert missing is None, f"{place} shows\n{missing}\nbut the example prints\n{printed[:3000]}"
         assert pm.open(demo_file).contents.revision == revision, f"{place} changes the demo that other pages use"

@@ -42,6 +42,10 @@ def test_another_value_is_noticed(line):
     assert first_missing([line], PRINTED) == line
 
 
+def test_a_page_may_allow_more():
+    assert [first_missing(["p001 0.2700 ..."], PRINTED, within) is None for within in ("0.01", "0.02")] == [False, True]
+
+
 def test_another_order_is_noticed():
     assert first_missing(["p002 ...", "p001 ..."], PRINTED) == "p001 ..."
 

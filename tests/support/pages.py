@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 DATA_SETS = ROOT / "docs/datasets.md"
 LANGUAGES = ("python", "sh", "sql")
 
-_MARK = re.compile(r"<!-- (not run|needs): (.+?) -->")
+_MARK = re.compile(r"<!-- (not run|needs|within): (.+?) -->")
 
 
 @dataclass
