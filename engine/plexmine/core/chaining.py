@@ -19,10 +19,16 @@ def node_values(graph: Graph, source: NodeColumn, option: str) -> pl.Series:
     """One value a node in the order of `graph.node_ids`, null where there is none, under the name of its column."""
     if isinstance(source, str) and source in graph.contents.node_attributes:
         return graph.node_columns(identifier(source)).to_series()
-    rows = _node_rows(graph, source, option, ())
+    rows = one_row_a_node(graph, source, option)
+    return graph.node_table().join(rows, "node", "left", maintain_order="left").to_series(1)
+
+
+def one_row_a_node(graph: Graph, source: NodeColumn, option: str) -> pl.DataFrame:
+    """Rows of `node` and its value, for the nodes that the source has."""
+    rows = node_rows(graph, source, option, ())
     if rows["node"].is_duplicated().any():
         raise PlexmineError(f"{option} needs one value a node, and some nodes have several here.")
-    return graph.node_table().join(rows, "node", "left", maintain_order="left").to_series(1)
+    return rows
 
 
 def memberships(graph: Graph, source: NodeColumn, option: str = "partition", *, by_layer: bool = False) -> pl.DataFrame:
@@ -31,7 +37,7 @@ def memberships(graph: Graph, source: NodeColumn, option: str = "partition", *, 
     A tags attribute and the members of described communities are covers. Nodes in no community have no row.
     With `by_layer`, the rows keep the source's `layer` if it has one.
     """
-    rows = _node_rows(graph, source, option, ("community", "rank"), ("layer",) * by_layer)
+    rows = node_rows(graph, source, option, ("community", "rank"), ("layer",) * by_layer)
     rows = rows.rename({rows.columns[1]: "community"})
     if rows.schema["community"] == pl.List:
         rows = rows.explode("community")
@@ -39,7 +45,7 @@ def memberships(graph: Graph, source: NodeColumn, option: str = "partition", *, 
     return placed.with_columns(pl.col("position").cast(pl.Int32)).sort("position", "community")
 
 
-def _node_rows(
+def node_rows(
     graph: Graph, source: object, option: str, preferred: tuple[str, ...], kept: tuple[str, ...] = ()
 ) -> pl.DataFrame:
     """Rows of `node` and one value. `pagerank.pagerank` or `hits.hub` picks a result's column."""
@@ -77,7 +83,7 @@ def _is_by_layer(table: pl.DataFrame) -> bool:
 
 
 def named_tables(graph: Graph, name: str, source: str, option: str) -> list[pl.DataFrame]:
-    with graph.reading() as connection:
+    with graph.outline() as connection:
         saved_names = run_names(connection)
         saved = read_run(connection, name) if name in saved_names else None
     if saved:

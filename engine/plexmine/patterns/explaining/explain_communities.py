@@ -74,7 +74,8 @@ def explain_communities(
     Rows `community, size, description, predicate, precision, recall, f1, p_value`, the largest community first, with
     NULL where no rule is worth its length. `predicate` is a SQL condition on `nodes`. `precision` is the share of the
     nodes it selects that are members, and `recall` the share of members that it selects. `p_value` is Fisher's exact
-    test, corrected for all possible rules and all communities. The part `terms` has a row for each conjunction.
+    test, corrected for all possible rules and all communities. The part `terms` has a row for each conjunction,
+    and `members` has rows `node, community`.
 
     Args:
         partition: The communities, which may overlap: an attribute, a saved result or an analysis such as leiden.
@@ -133,7 +134,7 @@ def explain_communities(
         "complete": complete,
     }
     table, terms = _tables(items, names, found, p_values)
-    return Result(table, {"terms": terms}, summary)
+    return Result(table, {"terms": terms, "members": rows.select("node", "community")}, summary)
 
 
 def _communities(rows: pl.DataFrame, nodes: int) -> tuple[pl.Series, Longs, list[Ints]]:

@@ -1,0 +1,93 @@
+"""Sets of nodes that a drawing keeps together or colours: communities, or the values of an attribute."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from plexmine.communities.multilevel import leiden_hierarchy
+from plexmine.communities.objective import Objective
+from plexmine.core.arrays import Longs
+from plexmine.core.display import cell_text
+from plexmine.core.matrices import link_matrix
+from plexmine.core.numbering import numbered
+
+
+@dataclass(frozen=True)
+class Groups:
+    names: pl.Series
+    """The most important first."""
+    rows: pl.DataFrame
+    """`group` (a place in `names`), the `position` of a node, and `layer` if members vary by layer."""
+    node_count: int
+    is_ranked: bool = False
+    descriptions: dict[Any, str] = field(default_factory=dict)
+    """By name, for groups that come with words."""
+    modularity: float | None = None
+
+    @staticmethod
+    def of(memberships: pl.DataFrame, node_count: int, *, ranked: bool = False) -> "Groups":
+        """From rows of `position` and `community`: the largest first, or if `ranked` in the order of their names."""
+        sizes = memberships.group_by("community").agg(size=pl.len())
+        sizes = sizes.sort("community") if ranked else sizes.sort("size", "community", descending=[True, False])
+        rows = memberships.join(sizes.with_row_index("group"), "community", maintain_order="left")
+        kept = [column for column in ("group", "position", "layer") if column in rows.columns]
+        return Groups(sizes["community"], rows.select(kept), node_count, ranked)
+
+    @staticmethod
+    def found(links: csr_array, directed: bool, seed: int, among: Longs | None = None) -> "Groups":
+        """The communities that `leiden` gives, of all nodes or `among` these. Negative links are left out."""
+        size = links.shape[0]
+        links = links if among is None else links[among][:, among]
+        if links.nnz and not (links.data.min() > 0 and 1e-200 < links.data.max() < 1e200):
+            links = links.maximum(0) / np.abs(links.data).max()
+            links.eliminate_zeros()
+        found = leiden_hierarchy(Objective.modularity(links, directed=directed), seed=seed)
+        labels = numbered(found.labels)
+        rows = pl.DataFrame({"group": labels, "position": np.arange(size) if among is None else among})
+        return Groups(
+            pl.Series("community", np.arange(labels.max(initial=-1) + 1)), rows, size, modularity=found.quality
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def name(self, group: int) -> str:
+        return cell_text(self.names[group])
+
+    @cached_property
+    def members(self) -> csr_array:
+        """A row of ones for each group."""
+        ends = (self.rows[column].to_numpy() for column in ("group", "position"))
+        square = link_matrix(max(len(self), self.node_count), *ends, None, symmetric=False)  # type: ignore[call-arg]
+        square.resize((len(self), self.node_count))
+        return square
+
+    @cached_property
+    def sizes(self) -> Longs:
+        return np.diff(self.members.indptr).astype(np.int64)
+
+    @cached_property
+    def overlaps(self) -> bool:
+        return bool(self.members.nnz > len(self.nodes()))
+
+    def nodes(self, first: int | None = None) -> Longs:
+        """The members of all groups, or of the `first` so many."""
+        last = self.members.indptr[len(self) if first is None else min(first, len(self))]
+        return np.flatnonzero(np.bincount(self.members.indices[:last], minlength=self.node_count))
+
+    def nodes_in(self, group: int) -> Longs:
+        return self.members.indices[self.members.indptr[group] : self.members.indptr[group + 1]].astype(np.int64)
+
+    def in_layer(self, name: str) -> "Groups":
+        return replace(self, rows=self.rows.filter(layer=name)) if "layer" in self.rows.columns else self
+
+    def most_frequent(self) -> "Groups":
+        """Each node in the one group that it has in most layers."""
+        if "layer" not in self.rows.columns:
+            return self
+        counts = self.rows.group_by("position", "group").len().sort("len", "group", descending=[True, False])
+        return replace(self, rows=counts.unique("position", keep="first").drop("len").sort("position"))
