@@ -1,5 +1,6 @@
 """The words and numbers in a picture."""
 
+import math
 import re
 import textwrap
 from collections import Counter
@@ -9,9 +10,11 @@ from typing import Any, NamedTuple
 import altair as alt
 import polars as pl
 
-from plexmine.core.display import cell_text, printable, readable
+from plexmine.core.display import cell_text, readable
+from plexmine.core.display import counted as counted
 from plexmine.core.graph import Graph
 from plexmine.core.result import Result
+from plexmine.quoting import printable
 
 LETTER, LINE = 6.6, 14
 """The pixels that a letter takes on average, and a line."""
@@ -38,10 +41,15 @@ def heading(title: str, *sentences: str | None) -> alt.Title:
     return alt.Title(wrapped(title, 76, 3), subtitle=wrapped(subtitle, 112, 6) if subtitle else alt.Undefined)
 
 
+def subheading(title: str) -> alt.Title:
+    """For one of several charts in a picture."""
+    return alt.Title(shortened(title, 60), fontSize=13, frame="group", offset=4)
+
+
 def wrapped(text: str, letters: int, most_lines: int = 8) -> list[str]:
-    """Lines of at most so many letters. A description breaks before its ANDs and ORs where it can."""
+    """Lines of at most so many letters. They break between clauses where they can, such as before an AND."""
     lines: list[str] = []
-    for clause in re.split(r" (?=AND |OR )", printable(text[: 2 * letters * most_lines])):
+    for clause in re.split(r" (?=AND |OR |– |implies )|(?<=;) ", printable(text[: 2 * letters * most_lines])):
         if lines and len(lines[-1]) + len(clause) < letters:
             lines[-1] += " " + clause
         else:
@@ -65,6 +73,12 @@ def node_names(graph: Graph | None, ids: Iterable[str]) -> list[str]:
     return [names[node] if uses[names[node]] == 1 or names[node] == node else f"{names[node]} ({node})" for node in ids]
 
 
+def pair_names(graph: Graph | None, pairs: pl.DataFrame, between: str) -> pl.Series:
+    """Each row's `source` and `target` by name, with this between them."""
+    names = node_names(graph, [*pairs["source"], *pairs["target"]])
+    return pl.Series([f"{names[row]} {between} {names[pairs.height + row]}" for row in range(pairs.height)])
+
+
 def in_words(name: str) -> str:
     """A column's or an analysis's name as the start of a sentence."""
     words = re.sub(r"\b(nmi|ari|auc|mae|rmse|odf|f1)\b", lambda found: found[0].upper(), name.replace("_", " "))
@@ -82,9 +96,17 @@ def number(value: float | None, *, percent: bool = False) -> str:
     return text.replace("e-0", "e-").replace("-", "−").replace("inf", "∞")
 
 
-def counted(count: int, things: str) -> str:
-    """Such as "1,892 nodes" or "1 community"."""
-    return f"{count:,} {re.sub('ies$', 'y', things).removesuffix('s') if count == 1 else things}"
+def numbers(values: pl.Series, *, percent: bool = False) -> list[str]:
+    """A column of them, with equally many decimals where that leaves each a digit that counts."""
+    listed = values.to_list()
+    sizes = [abs(value) for value in listed if value is not None and math.isfinite(value)]
+    if percent or all(size % 1 == 0 for size in sizes) or not 0.001 <= max(sizes) < 100:
+        return [number(value, percent=percent) for value in listed]
+    decimals = 2 - math.floor(math.log10(max(sizes)))
+    return [
+        f"{value:.{decimals}f}".replace("-", "−") if value and 10**-decimals <= abs(value) < 100 else number(value)
+        for value in listed
+    ]
 
 
 def first_of(shown: int, total: int, things: str, which: str = "first") -> str | None:

@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 import altair as alt
 import polars as pl
 
-from plexmine.plots.labels import LETTER, LINE, Colours, finite, number, tooltips, wrapped
+from plexmine.errors import PlexmineError
+from plexmine.plots.labels import LETTER, LINE, Colours, finite, number, numbers, tooltips, wrapped
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, FAINT_INK, INK
 
 MOST_BARS = 20
-_LABEL_LETTERS, _REMARK_LETTERS = 46, 56
+_LABEL_LETTERS, _REMARK_LETTERS = 46, 62
 _PANEL_WIDTHS = (380, 185, 170, 150)
 """For one panel, for two, and so on."""
-_THICKNESS, _GAP = 14, 14
+_THICKNESS, _GAP, _SHORTEST_AXIS = 14, 14, 100
 
 
 class Bars(NamedTuple):
@@ -48,6 +49,8 @@ def ranked_bars(
 
     `figures` are further columns to print on the right, each with its heading, and `remark` is one of sentences.
     """
+    if rows.is_empty():
+        raise PlexmineError("There is nothing to draw, since the result has no rows to rank.")
     figures = figures or {}
     labels = [wrapped(str(text), _LABEL_LETTERS) for text in rows[label].to_list()]
     remarks = [wrapped(text or "", _REMARK_LETTERS, 4) for text in rows[remark]] if remark else [[""]] * len(labels)
@@ -57,8 +60,9 @@ def ranked_bars(
     layers: list[Any] = [_lines(placed, labels, tips, align="right", x=-8)]
     left, width = 0.0, _PANEL_WIDTHS[min(len(panels) + bool(remark), len(_PANEL_WIDTHS)) - 1]
     for panel in panels:
-        layers.append(_panel(placed, panel, left, width, colours, tips))
-        left += width + _GAP
+        layer, right = _panel(placed, panel, left, width, colours, tips)
+        layers.append(layer)
+        left = right + _GAP
     for column, head in figures.items():
         texts = [value if isinstance(value, str) else number(value) for value in rows[column].to_list()]
         left += LETTER * max(map(len, [head, *texts])) + _GAP
@@ -88,7 +92,8 @@ def _lines(placed: pl.DataFrame, texts: list[list[str]], tips: list[alt.Tooltip]
 
 def _panel(
     placed: pl.DataFrame, bars: Bars, left: float, width: int, colours: Colours | None, tips: list[alt.Tooltip]
-) -> Chart:
+) -> tuple[Chart, float]:
+    """The panel, and where it ends."""
     value, start = pl.col("value"), pl.col("start")
     error = finite(bars.error).fill_null(0) if bars.error else pl.lit(0.0)
     data = placed.select(
@@ -98,18 +103,17 @@ def _panel(
         value=finite(bars.column),
         start=finite(bars.start) if bars.start else pl.lit(0.0),
         error=error,
-        text=pl.Series([number(each, percent=bars.percent) for each in placed[bars.column].to_list()]),
+        text=pl.Series(numbers(placed[bars.column], percent=bars.percent)),
     ).with_columns(
         low=value - pl.col("error"),
         high=value + pl.col("error"),
         falls=(value < start).fill_null(False),
     )
     data = data.with_columns(tip_end=pl.when("falls").then("low").otherwise("high").fill_null(start).fill_null(0))
-    ends = pl.concat([data["low"], data["high"], data["start"], pl.Series([0, bars.reach], dtype=pl.Float64)])
-    least, most = ends.drop_nulls().sort()[[0, -1]]
-    most = most if most > least else least + 1
+    least, most = _ends(bars, data)
     room = LETTER * max(map(len, data["text"])) + 10
-    span = [left + room * data["falls"].any(), left + width - room]
+    first = left + room * data["falls"].any()
+    span = [first, max(left + width - room, first + _SHORTEST_AXIS)]
     ticks = max(2, round((span[1] - span[0]) / 65))
     axis = {
         "title": wrapped(bars.title, int(width / LETTER), 3),
@@ -124,10 +128,10 @@ def _panel(
     def x(column: str) -> alt.X:
         return alt.X(f"{column}:Q", scale=scale, axis=axis, stack=None)  # type: ignore[arg-type]
 
-    legend: dict[str, Any] = {"orient": "bottom", "columns": 4, "columnPadding": 14}
     painted: dict[str, Any] = {"y": _pixels("middle"), "tooltip": tips}
     if colours:
-        painted["color"] = colours.encoding(**legend)
+        columns = max(3, 66 // (max(map(len, colours.by_value), default=0) + 5))
+        painted["color"] = colours.encoding(orient="bottom", columns=columns, columnPadding=14)
     drawn = alt.Chart(data.drop_nulls("value") if bars.pieces is None else _stacked(data, bars.pieces))
     if bars.start:
         marks = [
@@ -144,7 +148,16 @@ def _panel(
     gap = 9 if bars.start else 4
     beside = {"align": {"expr": "datum.falls ? 'right' : 'left'"}, "dx": {"expr": f"datum.falls ? -{gap} : {gap}"}}
     values = alt.Chart(data.select("tip_end", "middle", "text", "falls")).mark_text(**beside)  # type: ignore[arg-type]
-    return alt.LayerChart(layer=[*marks, values.encode(x("tip_end"), _pixels("middle"), text="text:N")])
+    return alt.LayerChart(layer=[*marks, values.encode(x("tip_end"), _pixels("middle"), text="text:N")]), span[1] + room
+
+
+def _ends(bars: Bars, data: pl.DataFrame) -> tuple[float, float]:
+    values = pl.concat([data["low"], data["high"], data["start"], pl.Series([bars.reach], dtype=pl.Float64)])
+    ordered = values.drop_nulls().sort().to_list() or [0.0]
+    least, most = ordered[0], ordered[-1]
+    if not bars.start or not 0 < 5 * (most - least) < abs(least):  # dots that lie far from 0 can do without it
+        least, most = min(least, 0), max(most, 0)
+    return least, most if most > least else least + 1
 
 
 def _stacked(data: pl.DataFrame, pieces: pl.DataFrame) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Communities and trails that come with a description, ranked and with their significance."""
+"""Communities that come with a description, ranked and with their significance."""
 
 from collections.abc import Sequence
 
@@ -16,14 +16,13 @@ from plexmine.plots.labels import (
     first_of,
     heading,
     in_words,
-    node_names,
     number,
     options_in,
 )
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, GREY, SKY
 
-_VERDICTS = {f"Significant (p < {LEVEL})": BLUE, "Not significant": GREY, "Not tested": SKY}
+VERDICTS = {f"Significant (p < {LEVEL})": BLUE, "Not significant": GREY, "Not tested": SKY}
 _QUALITIES = {
     "copam": "Density × size × length",
     "dcm": "Score for each selector",
@@ -32,18 +31,18 @@ _QUALITIES = {
     "mimag": "Size × layers × density",
     "scpm": "Share in tight groups, as a multiple of chance",
 }
-_CORRECTED = "The p-values allow for all the descriptions that could have been tried."
+_CORRECTED = "P-values allow for all possible descriptions."
 
 
 def with_verdicts(rows: pl.DataFrame, drawn: str) -> tuple[pl.DataFrame, Colours]:
     """The rows with a `verdict` on their `p_value`, and its colours."""
-    significant, other, untested = map(pl.lit, _VERDICTS)
+    significant, other, untested = map(pl.lit, VERDICTS)
     p_value = pl.col("p_value")
     rows = rows.with_columns(
         verdict=pl.when(p_value.is_null()).then(untested).when(p_value < LEVEL).then(significant).otherwise(other)
     )
     used = rows.filter(pl.col(drawn).is_not_null())["verdict"]
-    return rows, Colours(None, "verdict", {name: ink for name, ink in _VERDICTS.items() if name in used})
+    return rows, Colours(None, "verdict", {name: ink for name, ink in VERDICTS.items() if name in used})
 
 
 def ranked_descriptions(
@@ -108,34 +107,3 @@ def explanations(result: Result) -> Chart:
     figures = {"community": "Community", "size": "Members"}
     title = "A rule for each community, and how well it fits"
     return ranked_descriptions(result, table, panels, figures, title, "The largest community comes first.", most=12)
-
-
-@picture("ranking", of=["exceptional_trails"])
-def exceptional_trails(result: Result) -> Chart:
-    options, table = options_in(result), result.table
-    if "layer" in table.columns:
-        table = table.sort("rank", maintain_order=True).with_columns(
-            description=pl.format("{}: {}", "layer", "description")
-        )
-    is_evidence = options["quality"] == "evidence"
-    quality = Bars(
-        "quality", "Log Bayes factor for a chain of its own" if is_evidence else "Correlation with all trails"
-    )
-    title = f"Which kinds of trails go {'their own' if options['find'] == 'deviating' else 'the usual'} way"
-    return ranked_descriptions(result, table, [quality], {"size": "Transitions", "trails": "Trails"}, title)
-
-
-@picture("steps", of=["exceptional_trails"], when=lambda result: not result["transitions"].is_empty())
-def exceptional_steps(result: Result) -> Chart:
-    steps, keys = result["transitions"], [key for key in ("layer", "rank") if key in result.table.columns]
-    best = result.table.join(steps, keys, "semi", maintain_order="left").head(1)
-    steps = steps.join(best, keys, "semi", maintain_order="left")
-    names = node_names(result.graph, [*steps["source"], *steps["target"]])
-    labels = [f"{source} → {target}" for source, target in zip(names, names[steps.height :], strict=False)]
-    words = heading(
-        "The steps that the best subgroup takes most in excess",
-        f"Trails with {best['description'][0]}.",
-        "A line starts at what all trails would do from the same place.",
-    )
-    panel = Bars("weight", "Transitions", start="expected")
-    return ranked_bars(steps.with_columns(step=pl.Series(labels)), "step", [panel], words, tooltip=["expected"])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import altair as alt
+import numpy as np
 import polars as pl
 
 from plexmine.plots.labels import LETTER, LINE, finite, number, shortened, tooltips, wrapped
@@ -47,13 +48,15 @@ def heat_map(
     *,
     suffix: str | None = None,
     tooltip: Sequence[str] = (),
+    room: tuple[int, int] = (_WIDEST, _TALLEST),
 ) -> Chart:
     """Cells that lie outside the sides are left out, and those without a row or a value stay blank.
 
     Values are printed where they fit, each with its `suffix`, which is a column of text.
     """
-    width = max(1, min(64, _WIDEST // len(across.order)))
-    height = max(1, min(36, _TALLEST // len(down.order)))
+    longest = LETTER * max(len(str(name)) for name in across.names or across.order) + 6
+    width = max(1, min(max(64, math.ceil(longest)) if longest < 130 else 64, room[0] // len(across.order)))
+    height = max(1, min(36, room[1] // len(down.order)))
     cells = cells.filter(pl.col(down.column).is_in(list(down.order)), pl.col(across.column).is_in(list(across.order)))
     named = cells.with_columns(
         pl.col(side.column).replace_strict(side.order, side.names) for side in (down, across) if side.names
@@ -67,7 +70,7 @@ def heat_map(
         left=_place(across) * width,
         top=_place(down) * height,
     ).drop_nulls("value")
-    most = shade.most or max(map(abs, data["value"]), default=0) or 1
+    most = shade.most or _rounded_up(max(map(abs, data["value"]), default=0) or 1)
     strength = (pl.col("value").abs() / most).pow(0.5 if shade.scale == "sqrt" else 1)
     data = data.with_columns(
         right=pl.col("left") + width,
@@ -91,15 +94,28 @@ def heat_map(
     return alt.LayerChart(layer=layers, title=title, view=frame, **size)  # type: ignore[arg-type]
 
 
+def heaviest(rows: pl.DataFrame, column: str, weight: str | pl.Expr, most: int = MOST_CELLS) -> list[Any]:
+    """The values of a column with the highest sums of a weight, in that order."""
+    total = (pl.col(weight) if isinstance(weight, str) else weight).sum().cast(pl.Float64).round_sig_figs(10)
+    totals = rows.group_by(value=column).agg(total=total).drop_nulls("value")
+    return totals.sort("total", "value", descending=[True, False])["value"].head(most).to_list()
+
+
 def _place(side: Side) -> pl.Expr:
     return pl.col(side.column).replace_strict(side.order, range(len(side.order)), return_dtype=pl.Int64)
+
+
+def _rounded_up(value: float) -> float:
+    """To two digits, for the end of the legend."""
+    step = 10.0 ** (math.floor(math.log10(value)) - 1)
+    return float(f"{math.ceil(value / step - 1e-9) * step:.3g}")
 
 
 def _printed(value: float | None, shade: Shade) -> str:
     if shade.percent and value is not None and 0 < value < 0.01:
         return "<1%"
-    if isinstance(value, float) and not shade.percent and 0.005 <= abs(value) < 10:
-        return f"{value:.2f}".replace("-", "−")
+    if isinstance(value, float) and not shade.percent and 0.001 <= abs(value) < 10:
+        return f"{value:.{2 if abs(value) >= 0.01 else 3}f}".replace("-", "−")
     return number(value, percent=shade.percent)
 
 
@@ -136,3 +152,24 @@ def _labels(side: Side, step: int, channel: type[alt.X] | type[alt.Y]) -> Chart:
     }
     encoding = channel("name:N", scale={"type": "band", "domain": names, "padding": 0}, axis=axis)  # type: ignore[arg-type]
     return alt.Chart(pl.DataFrame({"name": names[:1]})).mark_point(opacity=0, aria=False).encode(encoding)
+
+
+def both_ways(pairs: pl.DataFrame, first: str, second: str) -> pl.DataFrame:
+    turned = pairs.rename({first: second, second: first}).select(pairs.columns)
+    return pl.concat([pairs, turned]).unique([first, second], keep="first", maintain_order=True)
+
+
+def alike_together(pairs: pl.DataFrame, first: str, second: str, likeness: str, names: list[Any]) -> list[Any]:
+    """The names in the order of a dendrogram's leaves, so that blocks show."""
+    if len(names) < 3:
+        return names
+    from scipy.cluster import hierarchy
+
+    place, alike = {name: index for index, name in enumerate(names)}, np.zeros((len(names),) * 2)
+    shown = pairs.filter(pl.col(first).is_in(names), pl.col(second).is_in(names))
+    for one, other, value in shown.select(first, second, pl.col(likeness).fill_nan(0).fill_null(0)).rows():
+        alike[place[one], place[other]] = value
+    distances = (alike.max() - alike)[np.triu_indices(len(names), 1)].round(9)
+    return [
+        names[leaf] for leaf in hierarchy.leaves_list(hierarchy.linkage(distances, "average", optimal_ordering=True))
+    ]

@@ -1,22 +1,35 @@
 """How many there are of each value."""
 
 from itertools import pairwise
+from typing import Any
 
 import altair as alt
 import numpy as np
 import polars as pl
 
 from plexmine.errors import PlexmineError
+from plexmine.plots.charts.axes import Axis
 from plexmine.plots.labels import counted, heading, in_words, number
 from plexmine.plots.picture import Chart
+from plexmine.plots.style import WIDTH
 
-_BINS, _MOST_WHOLE_VALUES = 36, 60
+_BINS, _MOST_WHOLE_VALUES, _HEIGHT = 36, 60, 280
 _HEAVY_TAIL = 20
 """How many medians the largest value must exceed for a logarithmic axis."""
 
 
-def histogram(values: pl.Series, axis: str, things: str, title: str, *sentences: str | None) -> Chart:
-    """A bar for each whole number if they are few, and else bins, which grow in width under a heavy tail."""
+def histogram(
+    values: pl.Series,
+    axis: str,
+    things: str,
+    title: str,
+    *sentences: str | None,
+    ends: tuple[float, float] | None = None,
+) -> Chart:
+    """A bar for each whole number if they are few, and else bins, which grow in width under a heavy tail.
+
+    Values that can only lie between two `ends` get that whole range.
+    """
     numbers = values.cast(pl.Float64).to_numpy()
     numbers = numbers[np.isfinite(numbers)]
     if not len(numbers):
@@ -24,27 +37,27 @@ def histogram(values: pl.Series, axis: str, things: str, title: str, *sentences:
     remarks = [f"{counted(len(numbers), things)}, with a median of {number(float(np.median(numbers)))}."]
     if missing := len(values) - len(numbers):
         remarks.append(f"Not shown: {missing:,} without a value.")
-    is_whole, positive = bool((numbers == numbers.round()).all()), numbers[numbers > 0]
-    is_few = is_whole and np.ptp(numbers) < _MOST_WHOLE_VALUES and np.abs(numbers).max() < 1e15
-    is_log = not is_few and numbers.min() >= 0 and len(positive) > 0
+    numbers = numbers.clip(*ends) if ends else numbers
+    is_whole, positive = not ends and bool((numbers == numbers.round()).all()), numbers[numbers > 0]
+    is_few = is_whole and bool(np.ptp(numbers) < _MOST_WHOLE_VALUES and np.abs(numbers).max() < 1e15)
+    is_log = not is_few and not ends and bool(numbers.min() >= 0) and len(positive) > 0
     is_log = is_log and bool(positive.max() > _HEAVY_TAIL * np.median(positive))
     if is_log and len(positive) < len(numbers):
         remarks.append(f"Not shown: {len(numbers) - len(positive):,} at 0.")
     edges = _growing_edges(positive, is_whole) if is_log else _even_edges(numbers, is_whole, is_few)
+    edges = np.linspace(*ends, 21).round(9) if ends else edges
     counts, _ = np.histogram(positive if is_log else numbers, edges)
     ranges = [_range(low, high, is_whole) for low, high in pairwise(edges)]
     shift = 0.5 * (is_whole and not is_log)  # a whole number stands under the middle of its bar
     bins = pl.DataFrame({"low": edges[:-1] - shift, "high": edges[1:] - shift, "count": counts, "range": ranges})
-    scale = {"type": "log" if is_log else "linear", "nice": False, "zero": False}
-    ticks = {"title": axis + " (logarithmic)" * is_log, "grid": False, "format": ",.10~g", "labelOverlap": True}
-    if is_log:
-        ticks["values"] = _decades(edges[0], edges[-1])
-    elif is_whole:
-        ticks |= {"tickMinStep": 1, "format": ",d", "tickCount": min(len(counts), 10)}
-    bars = alt.Chart(bins.filter(pl.col("count") > 0), title=heading(title, *remarks, *sentences), height=280)
-    return bars.mark_bar(stroke="white", strokeWidth=0.5, orient="vertical", minBandSize=0).encode(
-        alt.X("low:Q", scale=scale, axis=ticks),  # type: ignore[arg-type]
-        alt.Y("count:Q", axis={"title": in_words(things), "tickMinStep": 1, "format": ",d", "tickCount": 6}),
+    room = 0 if is_log else max(0, 5 - len(counts)) * (edges[1] - edges[0]) / 2  # a few bars would be too wide
+    kind: Any = "log" if is_log else "whole" if is_whole else "plain"
+    x = Axis(axis + " (log scale)" * is_log, kind, bins["low"][0] - room, bins["high"][-1] + room)
+    bars = alt.Chart(bins.filter(pl.col("count") > 0), title=heading(title, *remarks, *sentences), height=_HEIGHT)
+    # They reach just below the axis, so that a count of one shows beside one of thousands.
+    return bars.mark_rect(xOffset=0.5, x2Offset=-0.5, y2Offset=2).encode(
+        alt.X(**x.encoding("low", WIDTH)),
+        alt.Y(**Axis(in_words(things), "whole", 0, int(counts.max())).encoding("count", _HEIGHT, upright=True)),
         x2="high:Q",
         y2=alt.datum(0),
         tooltip=[alt.Tooltip("range:N", title="Values"), alt.Tooltip("count:Q", title="Count", format=",")],
@@ -66,13 +79,6 @@ def _growing_edges(positive: np.ndarray, is_whole: bool) -> np.ndarray:
     if is_whole:  # doubling, so that no bin is high or low for the whole numbers that happen to fall into it
         return np.exp2(np.arange(np.floor(np.log2(least)), np.floor(np.log2(most)) + 2))
     return np.geomspace(least, most, _BINS + 1)
-
-
-def _decades(least: float, most: float) -> list[float]:
-    first, last = int(np.floor(np.log10(least))), int(np.ceil(np.log10(most)))
-    powers = range(first, last + 1, 1 + (last - first) // 9)
-    ticks = [float(f"{digit}e{power}") for power in powers for digit in ((1, 2, 5) if last - first < 5 else (1,))]
-    return [tick for tick in ticks if least <= tick <= most]
 
 
 def _range(low: float, high: float, is_whole: bool) -> str:

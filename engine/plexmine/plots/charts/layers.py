@@ -1,15 +1,17 @@
 """The layers of a multiplex: their sizes, and how alike they are."""
 
-import numpy as np
 import polars as pl
 
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.bars import Bars, ranked_bars
-from plexmine.plots.charts.heat import MOST_CELLS, Shade, Side, heat_map
+from plexmine.plots.charts.heat import MOST_CELLS, Shade, Side, alike_together, both_ways, heat_map, heaviest
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import LEVEL, first_of, heading
+from plexmine.plots.labels import LEVEL, Colours, first_of, heading, shortened
 from plexmine.plots.picture import Chart
+from plexmine.plots.style import COLOURS, GREY
+
+_LAYERS = 8
 
 
 def _is_sliced(result: Result) -> bool:
@@ -76,18 +78,13 @@ def correlations(result: Result) -> Chart:
     return _matrix(pairs, layers, shade, title, test if is_marked else None, left_out, suffix="star")
 
 
-@picture("distances", of=["reduce_layers"], when=lambda result: not result["distances"].is_empty(), place=2)
+@picture("distances", of=["reduce_layers"], part="distances", place=2)
 def layer_distances(result: Result) -> Chart:
     pairs = both_ways(result["distances"], "layer", "other_layer").with_columns(likeness=1 - pl.col("distance"))
     layers, left_out = _arranged(result, pairs, "likeness", by="likeness")
     shade = Shade("distance", "Jensen–Shannon distance", most=1)
     sentence = "0 for layers in proportion, and 1 for layers that share no node."
     return _matrix(pairs, layers, shade, "How far apart the layers are", sentence, left_out)
-
-
-def both_ways(pairs: pl.DataFrame, first: str, second: str) -> pl.DataFrame:
-    turned = pairs.rename({first: second, second: first}).select(pairs.columns)
-    return pl.concat([pairs, turned]).unique([first, second], keep="first", maintain_order=True)
 
 
 def _matrix(
@@ -100,23 +97,21 @@ def _matrix(
 
 def _arranged(result: Result, pairs: pl.DataFrame, likeness: str, by: str) -> tuple[list[str], str | None]:
     """As many layers as fit, those with the highest sums of `by`, and a sentence on the rest."""
-    totals = pairs.group_by("layer").agg(pl.col(by).sum().round(9)).sort(by, "layer", descending=[True, False])
-    layers = sorted(totals["layer"].head(MOST_CELLS))
-    left_out = first_of(len(layers), totals.height, "layers", "most overlapping")
+    layers = sorted(heaviest(pairs, "layer", by))
+    left_out = first_of(len(layers), pairs["layer"].n_unique(), "layers", "most overlapping")
     return layers if _is_sliced(result) else alike_together(pairs, "layer", "other_layer", likeness, layers), left_out
 
 
-def alike_together(pairs: pl.DataFrame, first: str, second: str, likeness: str, names: list[str]) -> list[str]:
-    """The names in the order of a dendrogram's leaves, so that blocks show."""
-    if len(names) < 3:
-        return names
-    from scipy.cluster import hierarchy
-
-    place, alike = {name: index for index, name in enumerate(names)}, np.zeros((len(names),) * 2)
-    shown = pairs.filter(pl.col(first).is_in(names), pl.col(second).is_in(names))
-    for one, other, value in shown.select(first, second, pl.col(likeness).fill_nan(0).fill_null(0)).rows():
-        alike[place[one], place[other]] = value
-    distances = (alike.max() - alike)[np.triu_indices(len(names), 1)].round(9)
-    return [
-        names[leaf] for leaf in hierarchy.leaves_list(hierarchy.linkage(distances, "average", optimal_ordering=True))
-    ]
+def layer_pieces(pieces: pl.DataFrame) -> tuple[pl.DataFrame, Colours]:
+    """Rows `row, layer, share` as the pieces of bars, with the smallest layers as one. A `step` fixes their order."""
+    count = pieces["layer"].n_unique()
+    kept = heaviest(pieces, "layer", "share", _LAYERS + (count == _LAYERS + 1))
+    names = [shortened(layer, 24) + "\u200b" * place for place, layer in enumerate(kept)]
+    inks = dict(zip(names, COLOURS, strict=False))
+    if others := count - len(kept):
+        inks[f"{others:,} others"] = GREY
+    place = pl.col("layer").replace_strict(kept, range(len(kept)), default=len(kept), return_dtype=pl.Int64)
+    keys = ["row", "step", "place"] if "step" in pieces.columns else ["row", "place"]
+    merged = pieces.with_columns(place=place).group_by(keys).agg(pl.col("share").sum().round(9)).sort(keys)
+    layer = pl.Series("layer", list(inks)).gather(merged["place"])
+    return merged.select("row", "share", layer), Colours("Layer", "layer", inks)

@@ -6,6 +6,7 @@ import polars as pl
 from plexmine.core.result import Result
 from plexmine.plots.charts.bars import Bars, ranked_bars
 from plexmine.plots.charts.histogram import histogram
+from plexmine.plots.charts.layers import layer_pieces
 from plexmine.plots.kinds import picture
 from plexmine.plots.labels import (
     Colours,
@@ -16,28 +17,31 @@ from plexmine.plots.labels import (
     node_names,
     number,
     options_in,
-    shortened,
+    subheading,
 )
 from plexmine.plots.picture import Chart
-from plexmine.plots.style import COLOURS, GREY
 
-_LEADERS, _LAYERS = 15, 8
+_LEADERS = 15
+_CHOICES = ("best_spreaders", "center_piece", "immunize")
+"""Their rows are a few chosen nodes, which neither lead all others nor show how scores are spread."""
 _MEASURES = {
     "aggregate_ranks": ("combined rank", "Nodes ranked below it"),
+    "authority": ("authority", "Authority score, with the highest at 1"),
     "betweenness": ("betweenness", "Shortest paths through the node"),
     "closeness": ("closeness", "Closeness"),
     "clustering": ("clustering", "Share of its neighbours' pairs that are linked"),
     "core_numbers": ("core number", "Core number"),
     "degree": ("degree", "Links"),
-    "eigenvector": ("eigenvector centrality", "Eigenvector centrality (highest = 1)"),
+    "eigenvector": ("eigenvector centrality", "Eigenvector centrality, with the highest at 1"),
     "katz": ("Katz centrality", "Attenuated walks that end at the node"),
-    "pagerank": ("PageRank", "PageRank (all add up to 1)"),
+    "pagerank": ("PageRank", "PageRank, as a share of all"),
 }
 
 
-def has_scores(result: Result) -> bool:
+def _has_scores(result: Result) -> bool:
     names, types = result.table.columns, result.table.dtypes
-    return names[:1] == ["node"] and len(names) > 1 and types[1].is_numeric() and names[1] not in ("community", "role")
+    is_score = names[:1] == ["node"] and len(names) > 1 and types[1].is_numeric()
+    return is_score and names[1] not in ("community", "role") and analysis_of(result) not in _CHOICES
 
 
 def _measure(result: Result, column: str) -> tuple[str, str]:
@@ -56,22 +60,32 @@ def _measure(result: Result, column: str) -> tuple[str, str]:
     return "multiplex " * analysis_of(result).startswith("multiplex") + name, unit
 
 
+def highest(table: pl.DataFrame, column: str, count: int) -> pl.DataFrame:
+    """Rows that tie keep their order, and those without a number come last."""
+    scores = table[column].fill_nan(None) if table.schema[column].is_float() else table[column]
+    best = scores.top_k(count)
+    rows = table.with_columns(scores)
+    rows = rows if best.null_count() else rows.filter(pl.col(column) >= best.min())  # to sort only a few
+    return rows.sort(column, descending=True, nulls_last=True, maintain_order=True).head(count)
+
+
 def _leaders(result: Result, column: str, count: int = _LEADERS) -> pl.DataFrame:
-    table = result.table
-    least = table[column].top_k(count).min()
-    rows = table if least is None else table.filter(pl.col(column) >= least)
-    return _named(result, rows.sort(column, descending=True, maintain_order=True).head(count))
+    return with_names(result, highest(result.table, column, count))
 
 
-def _named(result: Result, rows: pl.DataFrame) -> pl.DataFrame:
+def with_names(result: Result, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(name=pl.Series(node_names(result.graph, rows["node"]), dtype=pl.String))
 
 
 def _context(scores: pl.Series, shown: pl.Series) -> str:
-    text = f"Of {counted(len(scores), 'nodes')}, whose median is {number(scores.cast(pl.Float64).median())}."  # type: ignore[arg-type]
-    if shown[-1] is not None and (tied := (scores == shown[-1]).sum() - (shown == shown[-1]).sum()):
-        text += f" {tied:,} more {'has' if tied == 1 else 'have'} the same score as the last."
-    return text
+    median = number(scores.cast(pl.Float64).median())  # type: ignore[arg-type]
+    return f"Of {counted(len(scores), 'nodes')}, whose median is {median}. {ties(scores, shown, 'nodes')}".strip()
+
+
+def ties(scores: pl.Series, shown: pl.Series, things: str) -> str:
+    """A sentence on those that are left out although they score as high as the last one shown."""
+    tied = (scores == shown[-1]).sum() if shown[-1] is not None else 0
+    return f"{tied:,} {things} tie at {number(shown[-1])}." if tied and tied > (shown == shown[-1]).sum() else ""
 
 
 @picture("distribution", of=["clustering", "multiplex_clustering", "core_numbers"])
@@ -79,14 +93,14 @@ def tied_at_the_top(result: Result) -> Chart:
     return distribution(result)
 
 
-@picture("top", of=["hits"])
+@picture("top", of=["hits"], when=lambda result: ((result.table["hub"] - result.table["authority"]).abs() > 1e-6).any())
 def hubs_and_authorities(result: Result) -> Chart:
     lists = [
         ranked_bars(
             _leaders(result, column, 10),
             "name",
-            [Bars(column, f"{column.title()} score (highest = 1)")],
-            alt.Title(name, fontSize=13),
+            [Bars(column, f"{column.title()} score, with the highest at 1")],
+            subheading(name),
             tooltip=result.table.columns,
         )
         for column, name in (("authority", "Authorities"), ("hub", "Hubs"))
@@ -95,7 +109,7 @@ def hubs_and_authorities(result: Result) -> Chart:
     return alt.vconcat(*lists, title=words, spacing=24)
 
 
-@picture("top", when=has_scores)
+@picture("top", when=_has_scores)
 def top_nodes(result: Result) -> Chart:
     column = result.table.columns[1]
     rows, (name, unit) = _leaders(result, column), _measure(result, column)
@@ -110,11 +124,12 @@ def top_nodes(result: Result) -> Chart:
     return ranked_bars(rows, "name", [panel], words, colours=colours, tooltip=result.table.columns)
 
 
-@picture("distribution", when=has_scores)
+@picture("distribution", when=_has_scores)
 def distribution(result: Result) -> Chart:
     column = result.table.columns[1]
     name, unit = _measure(result, column)
-    return histogram(result.table[column], unit, "nodes", f"The nodes by their {name}")
+    ends = (0, 1) if column.endswith("clustering") else None
+    return histogram(result.table[column], unit, "nodes", f"The nodes by their {name}", ends=ends)
 
 
 def _by_layer(result: Result, rows: pl.DataFrame) -> tuple[pl.DataFrame | None, Colours | None]:
@@ -127,19 +142,3 @@ def _by_layer(result: Result, rows: pl.DataFrame) -> tuple[pl.DataFrame | None, 
         pieces = pieces.with_columns(share=pl.col("degree") / pl.col("degree").sum().over("row"))
     pieces = pieces.filter(pl.col("share").is_finite(), pl.col("share") > 0)
     return (None, None) if pieces.is_empty() else layer_pieces(pieces)
-
-
-def layer_pieces(pieces: pl.DataFrame) -> tuple[pl.DataFrame, Colours]:
-    """Rows `row, layer, share` as the pieces of bars, with the smallest layers as one."""
-    totals = (
-        pieces.group_by("layer").agg(pl.col("share").sum().round(9)).sort("share", "layer", descending=[True, False])
-    )
-    kept = totals["layer"].head(_LAYERS + (totals.height == _LAYERS + 1)).to_list()
-    names = [shortened(layer, 24) + "\u200b" * place for place, layer in enumerate(kept)]
-    inks = dict(zip(names, COLOURS, strict=False))
-    if others := totals.height - len(kept):
-        inks[f"{others:,} others"] = GREY
-    place = pl.col("layer").replace_strict(kept, range(len(kept)), default=len(kept), return_dtype=pl.Int64)
-    merged = pieces.group_by("row", place=place).agg(pl.col("share").sum().round(9)).sort("row", "place")
-    layer = pl.Series("layer", list(inks)).gather(merged["place"])
-    return merged.select("row", "share", layer), Colours("Layer", "layer", inks)
