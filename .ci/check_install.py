@@ -13,4 +13,6 @@ for root in (CHECKOUT / "engine", CHECKOUT / "cli"):
 for folder in ("schema", "sql"):
     for query in (CHECKOUT / folder).rglob("*.sql"):
         assert files(f"plexmine.{folder}").joinpath(query.relative_to(CHECKOUT / folder).as_posix()).is_file(), query
+examples = import_module("plexmine.examples").examples()
+assert examples.keys() == set(import_module("plexmine_cli.commands").names())
 print("The wheel is complete.")

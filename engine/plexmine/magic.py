@@ -1,5 +1,6 @@
 """The `%%plexmine` cell magic, which `%load_ext plexmine` adds to IPython."""
 
+import os
 import re
 import sys
 from collections.abc import Mapping
@@ -59,8 +60,9 @@ def _graph(source: str, variables: dict[str, Any]) -> Graph:
         found = f"several graphs: {listing(graphs)}" if graphs else "no Graph"
         raise PlexmineError(f"The notebook has {found}. Name a Graph or a file after %%plexmine.")
     first_name = re.split(r"\W", source)[0]
-    is_file = source not in variables and (source.endswith(".duckdb") or Path(source[:255]).expanduser().is_file())
-    if is_file:
+    # pathlib would raise at an expression that is too long for a file's name.
+    is_file = source.endswith(".duckdb") or os.path.isfile(os.path.expanduser(source))  # noqa: PTH111, PTH113
+    if is_file and source not in variables:
         return open_graph(source)
     if first_name not in variables and source[0] not in "'\"":
         raise unknown("Graph or file", source, graphs, instead="" if graphs else "Make one with pm.load().")

@@ -79,6 +79,13 @@ def test_a_result_shows_its_first_rows_its_parts_and_its_notes():
     assert len(page.rows) == 22
 
 
+def test_a_summary_that_repeats_the_table_is_left_out():
+    table = pl.DataFrame({"measure": ["nodes", "links"], "value": [3, 2]})
+    assert "Summary" not in Page(pm.Result(table, summary={"nodes": 3, "links": 2})).text
+    assert "Summary" not in Page(pm.Result.from_summary(nodes=3)).text
+    assert "Summary" in Page(pm.Result(table, summary={"nodes": 3, "steps": 2})).text
+
+
 def test_showing_a_generated_network_draws_no_edge():
     generated = pm.erdos_renyi(nodes=1000, mean_degree=4)
     generated.draw = None

@@ -1,5 +1,6 @@
 """What people read of a result, in a terminal or a notebook."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -40,9 +41,15 @@ def readable(table: pl.DataFrame, graph: "Graph | None", rows: int | None) -> pl
 
 def footer(result: "Result") -> list[str]:
     """The summary, and the names of further tables."""
-    repeats_table = list(result.summary) == result.table.columns
-    lines = [] if repeats_table or not result.summary else [summary_text(result.summary)]
+    lines = [summary_text(result.summary)] if summary_says_more(result) else []
     return lines + ([f"Further parts: {', '.join(result.parts)}"] if result.parts else [])
+
+
+def summary_says_more(result: "Result") -> bool:
+    """False where the table is the summary again, as its one row or with a row for each figure."""
+    names, table = list(result.summary), result.table
+    down_the_side = table.height == len(names) and table.width > 0 and table.to_series().to_list() == names
+    return bool(names) and names != table.columns and not down_the_side
 
 
 def summary_text(summary: Mapping[str, Any]) -> str:
@@ -60,6 +67,11 @@ def cell_text(value: object) -> str:
         case list():
             return "[" + ", ".join(map(cell_text, value)) + "]"
     return printable(str(value))
+
+
+def counted(count: int, things: str) -> str:
+    """Such as "1,892 nodes" or "1 community"."""
+    return f"{count:,} {re.sub('ies$', 'y', things).removesuffix('s') if count == 1 else things}"
 
 
 def left_out(shown: pl.DataFrame, total_rows: int, total_columns: int) -> list[str]:

@@ -8,6 +8,7 @@ import polars as pl
 from plexmine.core import display
 from plexmine.core.notes import Caution
 from plexmine.formats import notebook_html as html
+from plexmine.store.database import MEMORY
 from plexmine.store.intake.report import type_in_words
 
 if TYPE_CHECKING:
@@ -21,12 +22,12 @@ _ROWS, _PART_ROWS, _PARTS = 20, 10, 20
 def result_html(result: "Result") -> str:
     pieces = [html.heading(result.run.analysis, _settings(result.run.view))] if result.run else []
     pieces += _table(result.table, result.graph, _ROWS)
-    if result.summary and list(result.summary) != result.table.columns:
+    if display.summary_says_more(result):
         pieces.append(html.line(display.summary_text(result.summary), "Summary"))
     pieces += _notes(result.notes)
     for place, (name, part) in enumerate(result.parts.items()):
         first_rows = _table(part, result.graph, _PART_ROWS) if place < _PARTS else []
-        pieces.append(html.folded(f'["{name}"]: {_counted(part.height, "row")}', *first_rows))
+        pieces.append(html.folded(f'["{name}"]: {display.counted(part.height, "rows")}', *first_rows))
     return html.block(*pieces)
 
 
@@ -34,8 +35,14 @@ def graph_html(graph: "Graph") -> str:
     graph = graph.pinned()
     contents, layers = graph.contents, _layers(graph)
     nodes = graph.select("SELECT count(*) AS nodes FROM view_nodes").item()
-    counts = {"node": nodes, "edge": int(layers["edges"].sum()), "layer": layers.height}
-    pieces = [html.heading(graph.network.database.name, ", ".join(_counted(n, noun) for noun, n in counts.items()))]
+    name = graph.network.database.name
+    counts = {"nodes": nodes, "edges": int(layers["edges"].sum()), "layers": layers.height}
+    pieces = [
+        html.heading(
+            "Graph in memory" if name == MEMORY else name,
+            ", ".join(display.counted(n, noun) for noun, n in counts.items()),
+        )
+    ]
     if contents.description:
         pieces.append(html.line(contents.description))
     if view := _settings(graph.scope.describe()):
@@ -54,17 +61,17 @@ def graph_html(graph: "Graph") -> str:
             )
     if report := graph.load_report:
         skipped = sum(each.skipped for each in report.inputs)
-        title = "load_report" + f": {_counted(skipped, 'row')} skipped" * bool(skipped)
+        title = "load_report" + f": {display.counted(skipped, 'rows')} skipped" * bool(skipped)
         pieces.append(html.folded(title, report._repr_html_()))
     return html.block(*pieces)
 
 
 def generated_html(generated: "Generated") -> str:
     """No edge is drawn for it."""
-    facts = [_counted(generated.node_count, "node")]
+    facts = [display.counted(generated.node_count, "nodes")]
     if generated.expected_edges is not None:
         facts.append(f"about {generated.expected_edges:,.0f} edges")
-    facts += [_counted(generated.layer_count, "layer"), "directed" if generated.directed else "undirected"]
+    facts += [display.counted(generated.layer_count, "layers"), "directed" if generated.directed else "undirected"]
     pieces = [
         html.heading("Generated", ", ".join(facts + ["timed"] * generated.timed)),
         html.line(generated.call, "By"),
@@ -110,7 +117,3 @@ def _notes(notes: Iterable[str]) -> list[str]:
 
 def _settings(view: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {display.cell_text(value)}" for name, value in view.items())
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
