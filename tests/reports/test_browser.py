@@ -2,8 +2,10 @@
 
 import shutil
 from contextlib import contextmanager
+from xml.etree import ElementTree
 
 import pytest
+import vl_convert
 
 import plexmine as pm
 from tests.reports.networks import MARKUP, eventful
@@ -71,6 +73,16 @@ def test_the_report_draws_its_charts_and_shows_markup_as_text(browser, file, tmp
         assert MARKUP in tooltip(page, ranking.locator(".mark-rect.role-mark path").first)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         assert page.pdf().startswith(b"%PDF")
+
+
+def test_the_browser_draws_what_the_svg_file_has(browser, file, tmp_path):
+    """The page interprets a chart's expressions, and the renderer of files compiles them."""
+    pm.report(pm.open(file), tmp_path / "report.html")
+    with opened(browser, tmp_path / "report.html") as page:
+        for picture in drawn(page).all():
+            svg = vl_convert.vegalite_to_svg(picture.get_attribute("data-spec"))
+            texts = ["".join(each.itertext()) for each in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+            assert sorted(picture.locator("svg.marks text").all_text_contents()) == sorted(texts)
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,13 @@ from typing import Any
 import vl_convert
 
 # The menu keeps only "save as": its other entries would send the data to a web site, or open it as a page.
+# The policy forbids eval, so expressions are interpreted (ast). The interpreter's datetime reads one number as a year,
+# where Vega-Lite means milliseconds, which would collapse every time axis.
 _DRAW = """
 for (const holder of document.querySelectorAll(".picture")) {
   const actions = {export: true, source: false, compiled: false, editor: false};
-  vegaEmbed(holder, JSON.parse(holder.dataset.spec), {renderer: "svg", actions, ast: true});
+  const expressionFunctions = {datetime: (...parts) => new Date(...parts)};
+  vegaEmbed(holder, JSON.parse(holder.dataset.spec), {renderer: "svg", actions, ast: true, expressionFunctions});
 }
 """
 

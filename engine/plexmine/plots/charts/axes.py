@@ -65,7 +65,7 @@ class Axis:
         """The arguments of `alt.X` or, if `upright`, of `alt.Y`."""
         count = max(2, length // _PIXELS_A_TICK + upright * 2)
         scale: dict[str, Any] = {"domain": list(self.ends), "nice": False, "padding": PADDING}
-        scale |= {} if self.kind == "log" else {"zero": False}  # a log scale warns of it
+        scale |= {} if self.kind in ("log", "time") else {"zero": False}  # those scales warn of it
         axis: dict[str, Any] = {"title": self.title, "labelOverlap": "greedy", "labelSeparation": 6}
         if self.kind == "time":
             scale["type"] = "utc"
