@@ -36,9 +36,9 @@ def test_what_was_planted_is_found():
     assert f"Links close triangles: {nx.transitivity(peer):.0%} of the pairs" in text
     assert "The layers “a, b” and “x” tend to link the same pairs" in text
     assert "divides into 4 communities, of 30 nodes each" in text
-    assert "Attributes mark 4 of the communities. In one of 30 nodes, 100% meet “x = " in text
-    assert "against 0% of the other nodes" in text
-    assert "link to each other more than chance explains: 30 of them" in text
+    assert "Attributes mark 4 of the communities. In community 0, 100% of the 30 nodes meet “x = " in text
+    assert "against 0% of the others" in text
+    assert "favour each other: 30 of them" in text
     assert "The network grows and gets denser" in text
     assert "The strongest is 2021-06-20" in text
 
@@ -63,7 +63,7 @@ def test_hubs_alone_make_no_triangles_or_communities():
 
 
 def test_a_signed_network_is_divided_by_its_positive_edges_and_its_outcast_is_named():
-    [(_, divided), _, (_, signs), (_, standing)] = answers(eventful(distrust=True), "communities", "votes")
+    [(_, divided), _, (_, signs), (_, standing), _] = answers(eventful(distrust=True), "communities", "votes")
     assert divided.verdict == "finding"
     assert all("weight > 0" in step.command for step in divided.steps)
     assert "are negative" in signs.sentence

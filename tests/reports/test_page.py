@@ -73,7 +73,7 @@ def test_the_same_bytes_come_from_another_process_with_one_thread(made, file, tm
     command = [sys.executable, "-m", "plexmine_cli", "report", file, "--output", tmp_path / "again.html"]
     done = subprocess.run(command, env=os.environ | {"PLEXMINE_THREADS": "1"}, capture_output=True, check=True)
     assert (tmp_path / "again.html").read_bytes() == made.to_html().encode()
-    assert done.stdout.decode().startswith("1. There are hubs")
+    assert done.stdout.decode().startswith("1. The layers")
 
 
 def test_the_command_takes_sections_and_a_view(file, tmp_path, cli):

@@ -8,14 +8,17 @@ import numpy as np
 from plexmine.core.arrays import Floats, Ints, Longs
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.matrices import entry_rows, link_matrix
+from plexmine.core.row_scans import prefetch
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_SWAPS_A_LINK = 3
+# A swap moves two links, so each is moved five times.
+_SWAPS_A_LINK = 2.5
 # A dense graph refuses most swaps, and a complete one all.
 _MOST_SWEEPS = 50
 _FREE = -1
+_AHEAD = 8
 
 
 class Wiring(NamedTuple):
@@ -114,9 +117,22 @@ def _remove(table: Longs, key: int) -> None:
     table[gap] = _FREE
 
 
+@lean_step
+def _fetch_ahead(table: Longs, ends: Ints, partners: Longs, link: int, either_way: bool, ordered: bool) -> None:
+    """Ask for the four slots of a swap that comes soon, and for the partner of a later one."""
+    prefetch(ends, partners[min(link + 2 * _AHEAD, len(ends) - 1)])
+    soon = min(link + _AHEAD, len(ends) - 1)
+    partner, side = partners[soon] >> 1, partners[soon] & 1 if either_way else 1
+    for source in (ends[soon, 0], ends[partner, 1 - side]):
+        for target in (ends[soon, 1], ends[partner, side]):
+            prefetch(table, _home(table, _key(source, target, ordered)))
+
+
 @lean_kernel
 def _fill(table: Longs, ends: Ints, ordered: bool) -> None:
     for link in range(len(ends)):
+        soon = min(link + 2 * _AHEAD, len(ends) - 1)
+        prefetch(table, _home(table, _key(ends[soon, 0], ends[soon, 1], ordered)))
         key = _key(ends[link, 0], ends[link, 1], ordered)
         table[_slot(table, key)] = key
 
@@ -126,6 +142,7 @@ def _sweep(table: Longs, ends: Ints, partners: Longs, either_way: bool, ordered:
     """Offer each link one swap of targets, and count those that make neither a loop nor a repeat."""
     swaps = 0
     for link in range(len(ends)):
+        _fetch_ahead(table, ends, partners, link, either_way, ordered)
         partner, side = partners[link] >> 1, partners[link] & 1 if either_way else 1
         source, target = ends[link, 0], ends[link, 1]
         other_source, other_target = ends[partner, 1 - side], ends[partner, side]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 import numpy as np
 import polars as pl
 
-from plexmine.communities.multilevel import leiden_hierarchy
+from plexmine.communities.multilevel import leiden_hierarchy, louvain_hierarchy
 from plexmine.communities.objective import Objective
 from plexmine.communities.partition import community_links
 from plexmine.core.graph import Graph
@@ -43,6 +43,7 @@ def rewiring_test(
     graph: Graph,
     *,
     measures: Sequence[Measure] | None = None,
+    method: Literal["leiden", "louvain"] = "leiden",
     draws: Annotated[int, Range(least=3, most=100_000)] | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -58,6 +59,7 @@ def rewiring_test(
 
     Args:
         measures: What to test. By default all that apply.
+        method: What finds the modularity. On millions of random links, louvain takes a fraction of the time.
         draws: How many random graphs. By default from 30 for a small network down to 4 above 60,000 links.
         seed: Decides the random graphs.
     """
@@ -83,7 +85,7 @@ def rewiring_test(
 
         def figures(draw: int) -> dict[str, _Figure]:
             matrix = wiring.rewired(np.random.default_rng([seed, draw])) if draw else links
-            return {name: _figure(name, matrix, directed, seed) for name in names}
+            return {name: _figure(name, matrix, directed, method, seed) for name in names}
 
         return map_tasks(figures, [*range(1, count + 1), 0], "Rewiring")[::-1]
 
@@ -99,11 +101,12 @@ def rewiring_test(
     return Result(pl.DataFrame(rows, _SCHEMA, orient="row"), parts, {"draws": count})
 
 
-def _figure(name: Measure, matrix: "csr_array", directed: bool, seed: int) -> _Figure:
+def _figure(name: Measure, matrix: "csr_array", directed: bool, method: str, seed: int) -> _Figure:
     if not matrix.nnz:
         return _Figure(None)
     if name == "modularity":
-        return _Figure(leiden_hierarchy(Objective.modularity(matrix, directed=directed), seed=seed).quality)
+        divide = leiden_hierarchy if method == "leiden" else louvain_hierarchy
+        return _Figure(divide(Objective.modularity(matrix, directed=directed), seed=seed).quality)
     ones = type(matrix)((np.ones(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape)
     if name == "degree_assortativity":
         return _Figure(degree_assortativity(Links.of(ones, symmetric=not directed)))

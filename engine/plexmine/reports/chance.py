@@ -1,6 +1,5 @@
 """A network's figures beside those of random graphs with its degrees."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -44,7 +43,8 @@ class Comparison(NamedTuple):
 
     @property
     def figure(self) -> Figure:
-        return Figure(replace(self.step.result, table=self.table))
+        """Without the uncorrected p-value, which would stand beside the sentence's."""
+        return Figure.of_rows(self.step, self.table.with_columns(p_value=None))
 
 
 def compare(study: Study, measure: str) -> Comparison | None:
@@ -57,7 +57,9 @@ def compare(study: Study, measure: str) -> Comparison | None:
     measures = ["modularity"] if measure == "modularity" else shape
     if {"overview", "communities"} <= set(study.sections) and study.has_bonds and not study.is_signed:
         measures = [*shape, "modularity"]
-    step = study.run("rewiring_test", measures=measures, **(study.positive if measure == "modularity" else {}))
+    method = study.community_method if study.is_large and "modularity" in measures else None
+    view = study.positive if measure == "modularity" else {}
+    step = study.run("rewiring_test", measures=measures, method=method, **view)
     _, value, random, deviation, p_value = step.result.table.filter(measure=measure).row(0)
     if p_value is None:
         return None

@@ -1,12 +1,13 @@
 """What a report is made of."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import polars as pl
 
 from plexmine.core.result import Result
+from plexmine.plots.labels import analysis_of
 
 if TYPE_CHECKING:
     from plexmine.reports.study import Study
@@ -29,6 +30,11 @@ class Figure(NamedTuple):
     result: Result
     kind: str | None = None
 
+    @staticmethod
+    def of_rows(step: Step, rows: pl.DataFrame) -> "Figure":
+        """Of some rows only, such as those that passed: pictures mark significance at a laxer level than a report."""
+        return Figure(replace(step.result, table=rows))
+
 
 @dataclass(frozen=True, eq=False)
 class Finding:
@@ -47,8 +53,15 @@ class Finding:
 
     @property
     def all_notes(self) -> list[str]:
-        notes = dict.fromkeys([*self.notes, *(note for step in self.steps for note in step.result.notes)])
-        return [note for note in notes if not note.endswith("with its default options.")]
+        """A note that holds for only some of the steps names the first of those."""
+        notes = {note: note for note in self.notes}
+        for step in self.steps:
+            for note in step.result.notes:
+                is_shared = all(note in each.result.notes for each in self.steps)
+                name = "" if is_shared else analysis_of(step.result).replace("_", "-") + ": "
+                if not note.endswith("with its default options."):
+                    notes.setdefault(note, type(note)(name + note))
+        return list(notes.values())
 
 
 Question = Callable[["Study"], Finding | None]

@@ -51,7 +51,14 @@ def report_page(masthead: Masthead, cards: Sequence[Card]) -> str:
         _tag("section", _tag("h2", _text(title)), *(_card(*each) for each in group))
         for title, group in groupby(numbered, lambda each: each[1].section.title)
     ]
-    body = _tag("main", _header(masthead), _summary(numbered), *sections, _footer(masthead))
+    # The laws of the overview hold in most networks, so what is particular to this one comes before them.
+    body = _tag(
+        "main",
+        _header(masthead),
+        _summary(sorted(numbered, key=lambda each: each[1].section.name == "overview")),
+        *sections,
+        _footer(masthead),
+    )
     return page(f"{printable(masthead.title)}: a plexmine report", body, STYLESHEET)
 
 
@@ -98,10 +105,8 @@ def _card(place: int, card: Card) -> str:
     claim = [_tag("p.verdict", _LABELS[finding.verdict]), _tag("h3", _text(finding.sentence))]
     claim += [_tag("p.evidence", _text(finding.evidence))] * bool(finding.evidence)
     pictures = [_tag("figure", holder(spec)) for spec in card.pictures]
-    # A page does not break between a sentence and its first picture.
-    pieces = [_tag("div.claim", *claim, *pictures[:1]), *pictures[1:]]
-    if card.table is not None:
-        pieces.append(_table(card.table))
+    tables = [] if card.table is None else [_table(card.table)]
+    pieces = [_tag("div.claim", *claim), _tag("div.exhibits", *pictures, *tables)]
     if card.notes:
         notes = (_tag("li.caution" if isinstance(note, Caution) else "li", _text(note)) for note in card.notes)
         pieces.append(_tag("ul.notes", *notes))
@@ -121,6 +126,8 @@ def _table(table: pl.DataFrame) -> str:
 
 def _cell(column: str, value: object) -> str:
     match value:
+        case str() if column in ("measure", "model"):
+            return in_words(value)
         case float() if column == "p_value":
             return p_text(value).removeprefix("p ").removeprefix("= ")
         case int() | float() if not isinstance(value, bool):
@@ -138,10 +145,10 @@ def _commands(commands: Iterable[str]) -> list[str]:
 
 def _footer(masthead: Masthead) -> str:
     reading = (
-        f"A finding passed its test at {LEVEL}, after correction for all that the test tried, and is large enough to "
-        "matter; that of an unusual period passed twice its alarm threshold. It says what goes together, not why. "
-        "A description is a measurement that claims nothing beyond itself. What was not found may still be there, "
-        "but too weak to tell from chance. Tables show their first rows."
+        f"A finding passed its test at {LEVEL}, after correction for all that the test tried. An unusual period has "
+        "no such test: it passed twice its alarm threshold. A finding says what goes together, not why. "
+        "A description is a plain measurement, or a difference that is real but slight. What was not found may still "
+        "be there, but too weak to tell from chance. Tables show a few of the rows that their commands give."
     )
     return _tag(
         "footer",

@@ -49,6 +49,7 @@ class Report:
 
     def __repr__(self) -> str:
         found, failed = (self.table.filter(verdict=verdict) for verdict in ("finding", "failed"))
+        found = found.sort(pl.col("section") == "overview", maintain_order=True)
         lines = [f"{place}. {sentence}" for place, sentence in enumerate(found["sentence"], 1)] or ["No findings."]
         return "\n".join([*lines, *(failed["sentence"] + " " + failed["evidence"]).replace("\n", " ")])
 

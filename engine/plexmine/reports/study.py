@@ -85,6 +85,11 @@ class Study:
     def is_large(self) -> bool:
         return self.links > _LARGE
 
+    @property
+    def community_method(self) -> str:
+        """The same on the network as on the random graphs, where Leiden takes long once they are large."""
+        return "louvain" if self.is_large else "leiden"
+
     @cached_property
     def modes(self) -> Ints | None:
         return node_modes(self.graph)

@@ -41,11 +41,13 @@ article { padding: 26px 0; border-bottom: 1px solid var(--rule); }
 article:last-child { border: 0; padding-bottom: 0; }
 .verdict { color: var(--faint); margin-bottom: 2px; }
 .failed .verdict, .caution { color: var(--alert); }
-figure { margin: 14px 0 0 -12px; overflow-wrap: normal; }
-.picture.vega-embed { max-width: 100%; }
+.exhibits { display: flex; flex-wrap: wrap; align-items: center; column-gap: 20px; }
+figure { margin: 12px 0 0 -12px; max-width: calc(100% + 12px); overflow-wrap: normal; }
+figure .picture.vega-embed { display: block; padding: 0; }
+figure .picture summary { opacity: 0; }
 .picture svg.marks { max-width: 100%; height: auto; }
 
-.table { margin-top: 14px; overflow-x: auto; }
+.table { margin-top: 14px; max-width: 100%; overflow-x: auto; }
 table { border-collapse: collapse; font-size: 13.5px; font-variant-numeric: tabular-nums; overflow-wrap: break-word; }
 th, td { padding: 4px 22px 4px 0; text-align: left; vertical-align: top; max-width: 420px; }
 th { color: var(--faint); font-weight: normal; vertical-align: bottom; border-bottom: 1px solid #999; }
@@ -62,7 +64,7 @@ footer p { margin-top: 12px; font-size: 14.5px; }
 @page { margin: 16mm; }
 @media print {
   main { max-width: none; padding: 0; zoom: .75; }
-  h2, .summary h3 { break-after: avoid; }
+  h2, .summary h3, .claim { break-after: avoid; }
   .claim, figure, .table, .notes, .commands, li, footer { break-inside: avoid; }
   .table { overflow: visible; }
   dl, .commands { print-color-adjust: exact; }

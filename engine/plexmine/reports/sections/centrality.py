@@ -111,7 +111,7 @@ def central_kinds(study: Study) -> Finding | None:
     test = "Rank-sum test, corrected for all possible descriptions"
     if central.is_empty():
         p_value = min(table["p_value"], default=1.0)
-        sentence = "No kind of node with a high mean PageRank has it beyond chance."
+        sentence = "Even the kinds of node with the highest PageRank are within the limits of chance."
         return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
     best = central.row(0, named=True)
     is_marked = best["mean"] >= _LEAST_RATIO * mean
@@ -122,7 +122,7 @@ def central_kinds(study: Study) -> Finding | None:
         f"{test} ({p_text(best['p_value'])}).",
         [step],
         central,
-        [Figure(step.result)],
+        [Figure.of_rows(step, central)],
         best["p_value"],
         study.positive_notes,
     )

@@ -4,11 +4,12 @@ import polars as pl
 
 from plexmine.plots.labels import counted
 from plexmine.reports.chance import compare
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section
+from plexmine.reports.findings import LEVEL, Figure, Finding, Section, Verdict
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted
 
-_LEAST_GAIN = 0.02
+_LEAST_GAIN, _LEAST_FIT = 0.02, 0.3
+_DRAWN_LAYERS = 6
 _MOST_OF_THE_NODES, _FEW = 0.8, 6
 
 
@@ -31,7 +32,8 @@ def division(study: Study) -> Finding | None:
         )
         shown = (found.evidence, [found.step], found.table, [found.figure], found.p_value, study.positive_notes)
         return Finding("description" if is_higher else "not found", sentence, *shown)
-    leiden, quality = (study.run(name, **study.positive) for name in ("leiden", "community_quality"))
+    divided = study.run(study.community_method, **study.positive)
+    quality = study.run("community_quality", partition=study.community_method, **study.positive)
     table = quality.result.table.filter(pl.col("links") > 0)
     shares = table["size"].cum_sum() / table["size"].sum()
     main = int((shares < _MOST_OF_THE_NODES).sum()) + 1
@@ -41,13 +43,16 @@ def division(study: Study) -> Finding | None:
         extent = f"of which {largest} {percent(shares[main - 1])} of the linked nodes"
     elif table["size"][0] == table["size"][-1]:
         extent = f"of {table['size'][0]:,} nodes each"
+    # A node without links is a community of one to the method, and to a reader it is in none.
+    linked = divided.result.table.join(table, "community", "semi", maintain_order="left")
+    drawing = Figure.of_rows(divided, linked)
     return Finding(
         "finding",
         f"The network divides into {counted(table.height, 'communities')}, {extent}.",
         found.evidence,
-        [leiden, quality, found.step],
-        table.select("community", "size", "links", "density", "conductance", "modularity_share"),
-        [Figure(leiden.result)],
+        [divided, quality, found.step],
+        table.select("community", "size", "links", "density", "conductance"),
+        [drawing, *[drawing._replace(kind="layers")] * (2 <= len(study.graph.layers) <= _DRAWN_LAYERS)],
         found.p_value,
         study.positive_notes,
     )
@@ -56,7 +61,9 @@ def division(study: Study) -> Finding | None:
 def explanations(study: Study) -> Finding | None:
     if not (study.selectors and has_communities(study)):
         return None
-    step = study.run("explain_communities", max_length=study.description_length, **study.positive)
+    step = study.run(
+        "explain_communities", partition=study.community_method, max_length=study.description_length, **study.positive
+    )
     table = step.result.table
     marked = table.filter(pl.col("p_value") < LEVEL)
     test = "Fisher's exact test, corrected for all possible rules and all communities"
@@ -66,15 +73,18 @@ def explanations(study: Study) -> Finding | None:
         return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
     # Of the larger ones: a perfect rule for five nodes says little about a network.
     best = marked.head(5).sort("f1", descending=True, maintain_order=True).row(0, named=True)
+    fitting = int((marked["f1"] >= _LEAST_FIT).sum())
+    verdict: Verdict = "finding" if best["f1"] >= _LEAST_FIT else "description"
+    lead = f"mark {fitting:,} of the" if verdict == "finding" else "only hint at the larger"
     return Finding(
-        "finding",
-        f"Attributes mark {marked.height:,} of the communities. In one of {best['size']:,} nodes, "
-        f"{percent(best['recall'])} meet {quoted(best['description'])}, against "
-        f"{percent(_share_outside(best, study.graph.node_count))} of the other nodes.",
+        verdict,
+        f"Attributes {lead} communities. In community {best['community']}, "
+        f"{percent(best['recall'])} of the {best['size']:,} nodes meet {quoted(best['description'])}, against "
+        f"{percent(_share_outside(best, study.graph.node_count))} of the others.",
         f"{test} ({p_text(best['p_value'])}).",
         [step],
         marked,
-        [Figure(step.result)],
+        [Figure.of_rows(step, marked)],
         best["p_value"],
         study.positive_notes,
     )

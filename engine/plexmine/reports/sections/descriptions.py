@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from plexmine.plots.labels import counted
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted
 
 _FEWEST_NODES = 10
+_LEAST_RATIO = 1.2
 
 
 def described_communities(study: Study) -> Finding | None:
@@ -16,23 +16,25 @@ def described_communities(study: Study) -> Finding | None:
     step = study.run("comodo", max_length=study.description_length, max_overlap=0.5, **study.positive)
     table = step.result.table
     tight = table.filter(pl.col("p_value") < LEVEL)
-    test = "Tested against links that follow the degrees alone, and corrected for all possible descriptions"
+    test = "Poisson test, corrected for all possible descriptions"
     if tight.is_empty():
         p_value = min(table["p_value"], default=1.0)
-        sentence = "None of the best described groups links within itself beyond chance."
+        sentence = "Even the kinds of node that favour each other most do so within the limits of chance."
         return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
     best = tight.row(0, named=True)
-    others = f" Of the {table.height} best descriptions, {tight.height} pass." * (tight.height > 1)
+    others = f" {tight.height} of the {table.height} best descriptions pass." * (tight.height > 1)
+    share = best["edges"] / step.result.summary["edges"]
+    expected = share - best["quality"]
+    is_marked = share >= _LEAST_RATIO * expected
     return Finding(
-        "finding",
-        f"Nodes with {quoted(best['description'])} link to each other more than chance explains: "
-        f"{best['size']:,} of them have "
-        f"{counted(best['edges'], 'links')} among themselves, "
-        f"{percent(best['edges'] / step.result.summary['edges'])} of all.",
+        "finding" if is_marked else "description",
+        f"Nodes with {quoted(best['description'])} {'' if is_marked else 'slightly '}favour each other: "
+        f"{best['size']:,} of them have {percent(share)} of all links among themselves, where their degrees alone "
+        f"give {percent(expected)}.",
         f"{test} ({p_text(best['p_value'])}).{others}",
         [step],
         tight.select("rank", "description", "size", "edges", "quality", "density", "conductance", "p_value"),
-        [Figure(step.result)],
+        [Figure.of_rows(step, tight)],
         best["p_value"],
         study.positive_notes,
     )

@@ -97,7 +97,9 @@ def distances(study: Study) -> Finding | None:
         (f"The standard errors are at most {rough(error, 1)} steps. " if error else "Both figures are exact. ")
         + "Distances also shrink when links are added at random.",
         [step],
-        _by_period(study, _spread(table.drop("diameter", "exact")), every),
+        _by_period(
+            study, _spread(table.select("time", "nodes", "effective_diameter", "standard_error", "exact")), every
+        ),
         [Figure(step.result)],
     )
 

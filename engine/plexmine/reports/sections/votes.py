@@ -68,9 +68,27 @@ def standing(study: Study) -> Finding | None:
         evidence,
         [step],
         pl.concat([above.head(_EXTREME_ROWS), below.head(_EXTREME_ROWS)]),
-        [Figure(step.result)],
+        [Figure(step.result, "ratings")],
         best["p_value"],
         notes,
+    )
+
+
+def raters(study: Study) -> Finding | None:
+    if not _has_votes(study):
+        return None
+    step = study.run("reputation")
+    table = step.result["raters"]
+    doubted = table.filter(pl.col("trust") < 0.5)
+    return Finding(
+        "description",
+        f"Of the {counted(table.height, 'raters')}, {doubted.height:,} stray so far from the others that they count "
+        "less than half in the trusted ratings.",
+        f"They cast {percent(doubted['votes'].sum() / table['votes'].sum())} of the votes. To disagree is no proof of "
+        "bad faith.",
+        [step],
+        doubted.sort("votes", descending=True, maintain_order=True) if doubted.height else None,
+        [Figure(step.result, "trust")],
     )
 
 
@@ -87,4 +105,4 @@ def chernoff_rates(votes: Floats, gaps: Floats) -> Floats:
     return rates
 
 
-SECTION = Section("votes", "Votes and trust", {"the signs": signs, "the votes": standing})
+SECTION = Section("votes", "Votes and trust", {"the signs": signs, "the votes": standing, "the raters": raters})
