@@ -7,11 +7,13 @@ Start with `load` or `open`, and pass the `Graph` to an analysis such as `comodo
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from plexmine import catalog, errors
+from plexmine import catalog, errors, settings
 from plexmine.errors import PlexmineError as PlexmineError
 from plexmine.version import VERSION
 
 __version__ = VERSION
+
+settings.prepare_libraries()
 
 if TYPE_CHECKING:
     from plexmine.attributed import *  # noqa: F403

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 from plexmine.errors import PlexmineError
 
@@ -27,3 +28,20 @@ def hours_allowed() -> float:
     if not re.fullmatch(r"[0-9]*\.?[0-9]+", chosen):
         raise PlexmineError(f"PLEXMINE_HOURS is {chosen!r}. Set it to a number such as 12 or 0.5, or unset it.")
     return float(chosen)
+
+
+def memory_ulimit() -> int | None:
+    """The bytes that `ulimit -v` or `-d` allows, which count memory that is only reserved."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    limits = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min((each for each in limits if each != resource.RLIM_INFINITY and each < 2 * memory), default=None)
+
+
+def prepare_libraries() -> None:
+    """Call before Arrow is imported. Its own allocator reserves a gigabyte at once."""
+    if memory_ulimit():
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

@@ -114,16 +114,24 @@ class _SharedLimit:
 
     @contextmanager
     def held(self, libraries: Any) -> Iterator[None]:
-        with self._lock:
-            self._limits.enter_context(libraries.limit(limits=1))
+        with self._changing(libraries):
+            self._limits.callback(libraries.limit(limits=1).restore_original_limits)
             self._callers += 1
         try:
             yield
         finally:
-            with self._lock:
+            with self._changing(libraries):
                 self._callers -= 1
                 if not self._callers:
                     self._limits.close()
+
+    @contextmanager
+    def _changing(self, libraries: Any) -> Iterator[None]:
+        with self._lock:
+            yield
+            # After a change, threadpoolctl ignores all other threads until this one leaves a `with` of its own.
+            with libraries.limit():
+                pass
 
 
 _BLAS = _SharedLimit()

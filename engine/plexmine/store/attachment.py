@@ -19,6 +19,7 @@ from plexmine.errors import PlexmineError
 from plexmine.formats.output_files import is_duckdb_file
 from plexmine.quoting import literal
 from plexmine.settings import thread_count
+from plexmine.store.interrupts import interruptible
 from plexmine.store.memory import limit_for_sql
 
 LOCK_WAIT_SECONDS = 10.0
@@ -52,7 +53,7 @@ class Attachment:
                 if path:
                     self._attach(path, writable)
                     self._attached = True
-                with self._instance.cursor() as connection:
+                with self._instance.cursor() as connection, interruptible(connection):
                     connection.execute("USE network; SET enable_progress_bar = false")
                     yield connection
             finally:

@@ -3,7 +3,6 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-import duckdb
 import numpy as np
 import polars as pl
 
@@ -11,11 +10,13 @@ from plexmine.communities.partition import community_links
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.relations import bind
 from plexmine.core.result import Result
 from plexmine.quoting import Fragment
+from plexmine.store.attachment import new_instance
 from plexmine.store.frames import fetch_frame
+from plexmine.store.interrupts import interruptible
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -24,6 +25,7 @@ _QUERY = "communities/community_quality"
 
 
 @analysis
+@distributed()
 def community_quality(graph: Graph, *, partition: NodeColumn = "leiden") -> Result:
     """How well each community of a partition or cover stands out from the rest of the graph.
 
@@ -39,7 +41,7 @@ def community_quality(graph: Graph, *, partition: NodeColumn = "leiden") -> Resu
         partition: The communities: an attribute, a saved result or an analysis. Tags make a cover.
     """
     members = memberships(graph, partition)
-    if graph.weighted:
+    if graph.weighted and not graph.distributed:  # the query refuses negative weights too, in fewer words
         community_links(graph, "community_quality")
     table = graph.query(_QUERY, {"given_members": members}, partition=Fragment("given_members"))
     counts = np.bincount(members["position"].to_numpy(), minlength=graph.node_count)
@@ -59,7 +61,7 @@ def quality_table(links: "csr_array", labels: Any, positions: Any = None) -> pl.
         "view_nodes": pl.DataFrame({"node_key": nodes, "node": nodes}),
         "given_members": pl.DataFrame({"node": nodes if positions is None else positions, "community": labels}),
     }
-    with duckdb.connect() as connection:
+    with new_instance() as connection, interruptible(connection):
         connection.execute("SET enable_progress_bar = false").complete()
         for name, frame in frames.items():
             connection.register(name, frame.to_arrow())
