@@ -93,6 +93,7 @@ def test_the_command_takes_the_options(cli, write, tmp_path):
         ({"source": 1, "target": "source"}, "same column"),
         ({"directed": ["work"]}, "no layer 'work'"),
         ({"time_zone": "Europe/Berln"}, "Europe/Berlin"),
+        ({"time_zone": "BST"}, "Name a place"),
         ({"time_unit": "fortnight"}, "no time_unit"),
         ({"encoding": "utf-9"}, "no encoding"),
         ({"separator": "::"}, "one character"),

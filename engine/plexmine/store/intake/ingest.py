@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 
 from plexmine.errors import PlexmineError, unknown
@@ -25,8 +26,8 @@ from plexmine.store.layer_counts import recount_layers
 def ingest(connection: Connection, request: Request) -> LoadReport:
     with staging(connection) as stage:
         contents = read_contents(connection)
-        zone = _zone(stage, request.time_zone or ("UTC" if request.replace else contents.time_zone))
-        inputs = open_inputs(stage, replace(request, conventions=replace(request.conventions, time_zone=zone)))
+        request = with_zone(stage, request, "UTC" if request.replace else contents.time_zone)
+        inputs, zone = open_inputs(stage, request), request.conventions.time_zone
         if request.replace:  # only now, because a SELECT may have read what is there
             _clear(stage, contents, request)
             contents = read_contents(connection)
@@ -38,6 +39,12 @@ def ingest(connection: Connection, request: Request) -> LoadReport:
     report.bad_rows = [row for each in inputs for row in each.bad_rows]
     report.notes = [*(note for each in inputs for note in each.table.notes), *report.notes]
     return report
+
+
+def with_zone(stage: Stage, request: Request, otherwise: str) -> Request:
+    """The request with the checked name of its time zone among its conventions."""
+    zone = _zone(stage, request.time_zone or otherwise)
+    return replace(request, conventions=replace(request.conventions, time_zone=zone))
 
 
 def _store(stage: Stage, inputs: Sequence[Input], contents: Contents, request: Request) -> LoadReport:
@@ -84,7 +91,13 @@ def _zone(stage: Stage, name: str) -> str:
     zones = {zone.lower(): zone for (zone,) in stage.rows("SELECT name FROM pg_timezone_names()")}
     if name.lower() not in zones:
         raise unknown("time_zone", name, [zone for zone in sorted(zones.values()) if "/" in zone])
-    return str(zones[name.lower()])
+    zone = str(zones[name.lower()])
+    try:
+        pl.Series(dtype=pl.Datetime).dt.replace_time_zone(zone)
+    except pl.exceptions.ComputeError:
+        # DuckDB also knows old abbreviations, by which BST is Bangladesh's time.
+        raise PlexmineError(f"time_zone {name!r} is no standard name. Name a place, such as Europe/London.") from None
+    return zone
 
 
 def _clear(stage: Stage, contents: Contents, request: Request) -> None:
