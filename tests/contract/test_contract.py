@@ -1,7 +1,6 @@
 """What holds for every analysis and generator in the registry."""
 
 import io
-import math
 import re
 from functools import cache
 
@@ -16,13 +15,12 @@ from plexmine.core.macros import set_based_analyses
 from plexmine.core.options import options_of
 from plexmine.core.relations import parameters_of, sql_file
 from plexmine.quoting import identifier, literal
-from tests.contract.case import Refused, Together, all_cases
+from tests.contract.case import Refused, Together
 from tests.contract.networks import ODD_NETWORKS, firm
+from tests.contract.running import ANALYSES, CASES, GENERATORS, rows_or_a_reason, run, same
 
-CASES = all_cases()
-GENERATORS = [name for name, entry in catalog.entries().items() if entry.is_generator()]
 every_entry = pytest.mark.parametrize("name", list(catalog.entries()))
-every_analysis = pytest.mark.parametrize("name", [name for name in catalog.entries() if name not in GENERATORS])
+every_analysis = pytest.mark.parametrize("name", ANALYSES)
 every_generator = pytest.mark.parametrize("name", GENERATORS)
 
 
@@ -50,14 +48,6 @@ def odd_network(kind):
     return ODD_NETWORKS[kind]()
 
 
-def run(name, graph, **options):
-    options = CASES[name].options | options
-    if name not in GENERATORS:
-        return getattr(pm, name)(graph, **options)
-    generated = getattr(pm, name)(**options)
-    return pm.Result(generated.table, {"nodes": generated["nodes"]}, generated.summary)
-
-
 def sql_call(name, options):
     def value(each):
         is_map = isinstance(each, dict)
@@ -75,11 +65,6 @@ def flags(options):
             yield from (f"--{flag}={key}={each}" for key, each in value.items())
         else:
             yield f"--{flag}={','.join(map(str, value)) if isinstance(value, list) else value}"
-
-
-def same(first, second):
-    tables = ([each.table, *each.parts.values(), each["summary"]] for each in (first, second))
-    return first.parts.keys() == second.parts.keys() and all(a.equals(b) for a, b in zip(*tables, strict=True))
 
 
 @every_entry
@@ -103,19 +88,10 @@ def test_row_order_and_thread_count_change_nothing(name, graph, shuffled, monkey
 
 
 @every_analysis
-def test_odd_networks_give_rows_or_a_reason(name):
+def test_odd_networks_give_rows_or_a_reason(name, subtests):
     for kind in ODD_NETWORKS:
-        try:
-            result = run(name, odd_network(kind))
-        except pm.PlexmineError as error:
-            message = str(error)
-        else:
-            message = ""
-            for table in (result.table, *result.parts.values()):
-                assert not any(column.is_nan().any() for column in table if column.dtype.is_float()), kind
-            assert not any(isinstance(value, float) and math.isnan(value) for value in result.summary.values()), kind
-            assert repr(result)
-        assert "Error:" not in message, f"{kind}: an internal query failed"
+        with subtests.test(kind):
+            rows_or_a_reason(name, odd_network(kind))
 
 
 @every_entry
@@ -139,7 +115,7 @@ def test_every_option_is_described_and_has_an_effect(name, graph):
 def test_results_can_be_saved_and_shown(name, shuffled):
     result = run(name, shuffled).save(f"saved_{name}")
     assert_frame_equal(shuffled.sql(f"FROM results.saved_{name}"), result.table)
-    assert "<table>" in result._repr_html_()
+    assert "<table" in result._repr_html_()
 
 
 @every_generator
