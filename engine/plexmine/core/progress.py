@@ -16,7 +16,7 @@ class Progress:
         self._label, self._total, self._done = label, total, 0.0
         self._began = time.monotonic()
         self._due = self._began + _FIRST_SHOWN_AFTER
-        self._watched = bool(label) and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        self._watched = bool(label) and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"))
         self._width = 0
         self._lock = threading.Lock()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_FLOOR, Context
 from itertools import combinations
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import polars as pl
 
@@ -15,6 +15,34 @@ from plexmine.quoting import identifier, literal
 DEFAULT_BINS = 5
 _MOST_CODES = 10
 _ID_NAME = re.compile(r"(?:^|[^A-Za-z])(?:id|Id|ID|key|Key)$|[a-z](?:Id|ID)$")
+
+
+class Values(Protocol):
+    """What a scale asks of an attribute. A polars series has it all, and so has a column that lies on Spark."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def dtype(self) -> Any: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, position: int, /) -> Any: ...
+
+    def drop_nulls(self) -> "Values": ...
+
+    def sort(self) -> "Values": ...
+
+    def head(self, count: int, /) -> pl.Series: ...
+
+    def n_unique(self) -> int: ...
+
+    def min(self) -> Any: ...
+
+    def max(self) -> Any: ...
+
+    def search_sorted(self, value: Any, /, side: Literal["left", "right"] = ...) -> Any: ...
 
 
 class Selector(NamedTuple):
@@ -92,7 +120,7 @@ class Scale:
         return Selector(name, f"{_words(low)} <= {name} < {_words(high)}", predicate, bins)
 
 
-def scale_of(column: pl.Series, bins: int = DEFAULT_BINS) -> Scale | None:
+def scale_of(column: Values, bins: int = DEFAULT_BINS) -> Scale | None:
     """The scale that suits an attribute's values, or None if no selector can be made of their type."""
     type = column.dtype
     if isinstance(type, pl.List):
@@ -110,7 +138,7 @@ def scale_of(column: pl.Series, bins: int = DEFAULT_BINS) -> Scale | None:
     return Scale(column.name, "intervals", _quantile_cuts(values, bins))
 
 
-def is_id_like(column: pl.Series) -> bool:
+def is_id_like(column: Values) -> bool:
     """Whether an attribute names rows and does not describe them: unique text, an id by name, or a row number."""
     is_text = column.dtype in (pl.String, pl.Enum)
     if not (is_text or column.dtype.is_integer()):
@@ -121,10 +149,10 @@ def is_id_like(column: pl.Series) -> bool:
         return False
     if is_text or _ID_NAME.search(column.name):
         return True
-    return values.min() in (0, 1) and values.max() == len(values) - (values.min() == 0)
+    return bool(values.min() in (0, 1) and values.max() == len(values) - (values.min() == 0))
 
 
-def _quantile_cuts(values: pl.Series, bins: int) -> tuple[Any, ...]:
+def _quantile_cuts(values: Values, bins: int) -> tuple[Any, ...]:
     """Cuts for bins of equal size. A value that fills more than its share gets a bin, and the rest are shared anew."""
     cuts, start = [], 0
     for remaining in range(bins, 1, -1):

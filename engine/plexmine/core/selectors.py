@@ -8,7 +8,7 @@ import polars as pl
 from plexmine.core.narrowing import condition_on
 from plexmine.core.notes import note
 from plexmine.core.options import Range
-from plexmine.core.scales import DEFAULT_BINS, Scale, is_id_like, scale_of
+from plexmine.core.scales import DEFAULT_BINS, Scale, Values, is_id_like, scale_of
 from plexmine.errors import PlexmineError, listing, unknown
 from plexmine.quoting import identifier, literal
 
@@ -19,6 +19,15 @@ if TYPE_CHECKING:
 Bins = Annotated[int, Range(least=2, most=50)]
 
 _MANY_NODES, _FEW_VALUES = 100_000, 64
+
+
+class Describers(NamedTuple):
+    """The options that choose selectors."""
+
+    attributes: Sequence[str] | None
+    ignore: Sequence[str] | None
+    selectors: Mapping[str, str] | None
+    bins: int
 
 
 class Described(NamedTuple):
@@ -39,10 +48,11 @@ def chosen_attributes(
     return sorted(set(known if attributes is None else attributes) - set(ignore or ()))
 
 
-def scales_for(rows: pl.DataFrame, bins: int = DEFAULT_BINS, *, keep_ids: bool = False) -> list[Scale]:
+def scales_for(columns: Iterable[Values], bins: int = DEFAULT_BINS, *, keep_ids: bool = False) -> list[Scale]:
     """A scale for each column that can describe rows; the others are noted."""
-    ids = [] if keep_ids else [column.name for column in rows.iter_columns() if is_id_like(column)]
-    scales = {column.name: scale_of(column, bins) for column in rows.iter_columns() if column.name not in ids}
+    columns = list(columns)
+    ids = [] if keep_ids else [column.name for column in columns if is_id_like(column)]
+    scales = {column.name: scale_of(column, bins) for column in columns if column.name not in ids}
     if ids:
         note(f"Left out because they look like ids: {listing(ids)}. Name them in attributes to use them.")
     if unusable := [name for name, scale in scales.items() if scale is None]:
@@ -71,13 +81,25 @@ def describe_nodes(
     bins: int,
 ) -> Described:
     """The view's nodes with the scales that the options `attributes`, `ignore`, `selectors` and `bins` ask for."""
-    known = graph.contents.node_attributes
-    names = chosen_attributes(known, attributes, ignore)
-    conditions = condition_scales(graph, "nodes", selectors, names)
+    describers = Describers(attributes, ignore, selectors, bins)
+    names, conditions = wanted_of_nodes(graph, describers)
     rows = _node_columns(graph, names, conditions) if names or conditions else pl.DataFrame()
-    scales = scales_for(rows.select(map(rows.get_column, names)), bins, keep_ids=attributes is not None) + conditions
-    if scales:
-        return Described(scales, rows)
+    return Described(node_scales(graph, map(rows.get_column, names), conditions, describers), rows)
+
+
+def wanted_of_nodes(graph: "Graph", describers: Describers) -> tuple[list[str], list[Scale]]:
+    """The attributes and the conditions to read."""
+    names = chosen_attributes(graph.contents.node_attributes, describers.attributes, describers.ignore)
+    return names, condition_scales(graph, "nodes", describers.selectors, names)
+
+
+def node_scales(
+    graph: "Graph", columns: Iterable[Values], conditions: list[Scale], describers: Describers
+) -> list[Scale]:
+    """One or more scales for what `wanted_of_nodes` named."""
+    known = graph.contents.node_attributes
+    if scales := scales_for(columns, describers.bins, keep_ids=describers.attributes is not None) + conditions:
+        return scales
     if not known:
         raise PlexmineError(
             "Descriptions are made of node attributes, and this network has none. "

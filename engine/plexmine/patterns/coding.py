@@ -31,6 +31,11 @@ class Coded:
     def row_count(self) -> int:
         return len(self.codes) if self.start is None else len(self.start) - 1
 
+    @property
+    def value_count(self) -> int:
+        """How many categories or tags occur."""
+        return int(np.count_nonzero(self.counts[:-1]))
+
     def selectors(self, min_rows: int) -> list[Selector]:
         if self.scale.kind in ("intervals", "condition"):
             fixed = map(self.placed, self.scale.fixed_selectors())
@@ -39,7 +44,7 @@ class Coded:
 
     def frequent_values(self, min_rows: int) -> list[tuple[Any, int]]:
         """The categories or tags of so many rows, in order, each with its code."""
-        frequent = np.flatnonzero(self.counts[:-1] >= min_rows)
+        frequent = np.flatnonzero(self.counts[: len(self.values)] >= min_rows)
         return sorted(zip(self.values.gather(frequent), frequent.tolist(), strict=True))
 
     def rows_of(self, selector: Selector) -> int:

@@ -72,14 +72,14 @@ def take_turn(
             scratch.used[level + 1, 0], scratch.used[level + 1, 1] = stop_row, stop_entry
             masks = stack
             work -= entries + stop - start + _BRANCH_WORK
-        touched = _tally(masks, first_row, stop_row, measure, scratch)
+        touched = tally_rows(masks, first_row, stop_row, measure, scratch)
         _offer_all(masks, first_row, stop_row, first_entry, touched, measure, scratch, walk, rules, bar)
         if work <= 0:
             return 0, 0
 
 
 @lean_step
-def _tally(masks: Masks, first_row: int, stop_row: int, measure: Measure, scratch: Scratch) -> int:
+def tally_rows(masks: Masks, first_row: int, stop_row: int, measure: Measure, scratch: Scratch) -> int:
     """Count each item's community in these rows. Returns how many items were met, which are in `scratch.touched`."""
     touched = 0
     for row in range(first_row, stop_row):
@@ -125,7 +125,7 @@ def _offer_all(
             tally[item, column] = 0
     if free == first_entry:
         return
-    _list_occurrences(masks, first_row, stop_row, stop)
+    list_occurrences(masks, first_row, stop_row, stop)
     if measure.quality != MODULARITY and level + 1 < rules.max_length:
         for item in scratch.touched[:touched]:
             if start[item] >= 0:
@@ -134,7 +134,7 @@ def _offer_all(
 
 
 @lean_step
-def _list_occurrences(masks: Masks, first_row: int, stop_row: int, free: Ints) -> None:
+def list_occurrences(masks: Masks, first_row: int, stop_row: int, free: Ints) -> None:
     for row in range(first_row, stop_row):
         for entry in range(np.uint32(masks.first[row]), np.uint32(masks.stop[row])):
             item = np.uint32(masks.item[entry])
@@ -146,6 +146,16 @@ def _list_occurrences(masks: Masks, first_row: int, stop_row: int, free: Ints) -
 
 @lean_step
 def _estimate(masks: Masks, start: int, stop: int, measure: Measure, least_costs: Floats, goal: float) -> float:
+    find_least_costs(masks, start, stop, measure, least_costs, goal)
+    total = 0.0
+    for cost in least_costs:
+        total += cost
+    return estimate_from_costs(measure, total)
+
+
+@lean_step
+def find_least_costs(masks: Masks, start: int, stop: int, measure: Measure, least_costs: Floats, goal: float) -> None:
+    """Among the members in these occurrences. Places that are left over hold infinity."""
     for position in range(len(least_costs)):
         least_costs[position] = np.inf
     inner_ends = 0
@@ -155,10 +165,6 @@ def _estimate(masks: Masks, start: int, stop: int, measure: Measure, least_costs
         if position + 1 == stop or masks.node[masks.listed_row[position + 1]] != node:
             keep_least(least_costs, member_cost(measure, inner_ends, measure.degree[node], goal))
             inner_ends = 0
-    total = 0.0
-    for cost in least_costs:
-        total += cost
-    return estimate_from_costs(measure, total)
 
 
 @lean_kernel

@@ -22,14 +22,18 @@ class Measure(NamedTuple):
     quality: int
     min_size: int
     degree: Ints
+    nodes: int
+    """Of the whole graph, as are `edge_ends`, even where `degree` is that of a shard."""
     edge_ends: int
     whole_share: float
     """Shares of a node's edges are whole multiples of 1 / this, so that their sum is exact in any order."""
 
 
-def measure_of(quality: str, min_size: int, degree: Ints) -> Measure:
-    whole_share = 2.0 ** min(52, 62 - len(degree).bit_length())
-    return Measure(QUALITIES.index(quality), max(min_size, 2), degree, int(degree.sum(dtype=np.int64)), whole_share)
+def measure_of(quality: str, min_size: int, degree: Ints, whole: tuple[int, int] | None = None) -> Measure:
+    """`whole` counts the nodes and edge ends of the graph, if these degrees are only some."""
+    nodes, edge_ends = whole or (len(degree), int(degree.sum(dtype=np.int64)))
+    whole_share = 2.0 ** min(52, 62 - nodes.bit_length())
+    return Measure(QUALITIES.index(quality), max(min_size, 2), degree, nodes, edge_ends, whole_share)
 
 
 @lean_step
@@ -47,7 +51,7 @@ def count_ends(tally: Longs, item: Any, node: int, inner_ends: int, degree: int,
 @lean_step
 def quality_of(measure: Measure, tally: Longs, item: int) -> float:
     size, inner_ends, volume = tally[item, SIZE], tally[item, INNER_ENDS], tally[item, VOLUME]
-    nodes, ends = len(measure.degree), measure.edge_ends
+    nodes, ends = measure.nodes, measure.edge_ends
     if measure.quality == MODULARITY:
         return float(inner_ends / ends - (volume / ends) * (volume / ends))
     if measure.quality == INVERSE_ODF:
@@ -82,7 +86,7 @@ def estimate_from_costs(measure: Measure, least_costs: float) -> float:
     A larger part has a higher mean cost, and for segregation fewer nodes outside, so the smallest is the best. An
     inverse conductance reaches the goal exactly if its members' costs add up to at most 0.
     """
-    size, nodes = measure.min_size, len(measure.degree)
+    size, nodes = measure.min_size, measure.nodes
     if measure.quality == INVERSE_ODF:
         return 1 - least_costs / size
     if measure.quality == INVERSE_CONDUCTANCE:

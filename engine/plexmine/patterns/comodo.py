@@ -1,32 +1,26 @@
 """Described communities."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import polars as pl
 
-from plexmine.core.arrays import Ints
-from plexmine.core.checks import require_edges
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
 from plexmine.core.options import Count, Fraction, Positive, Range, Seed
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
-from plexmine.core.selectors import Bins, describe_nodes
-from plexmine.core.threads import side_by_side
+from plexmine.core.selectors import Bins, Describers
+from plexmine.core.shards import holding
 from plexmine.patterns.community_chances import density_p_value, description_p_value
-from plexmine.patterns.community_space import Community, CommunitySpace
-from plexmine.patterns.items import Items, Pattern, items_of
+from plexmine.patterns.community_network import Facts, LocalNetwork, Network
+from plexmine.patterns.ranking import Found
 from plexmine.patterns.search import Goal, search
 from plexmine.patterns.significance import log_description_count, note_if_insignificant, permutation_p_values
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 _COLUMNS = {
     "rank": pl.Int64,
@@ -38,6 +32,8 @@ _COLUMNS = {
 
 
 @analysis
+@distributed()
+@holding()
 def comodo(
     graph: Graph,
     *,
@@ -89,76 +85,55 @@ def comodo(
     """
     deadline = None if time_limit is None else time.monotonic() + time_limit
     goal = Goal(k, max_length, None if keep_redundant else min_improvement, max_overlap, pruning, deadline)
-
-    def read_items() -> tuple[Items, "csr_array"]:
-        items = items_of(describe_nodes(graph, attributes, ignore, selectors, bins), min_size)
-        return items, items.by_row()
-
-    adjacency, described = side_by_side(lambda: graph.adjacency(directed=False, weighted=False), read_items)
-    items, by_node = described
-    require_edges(adjacency, "comodo")
-    space = CommunitySpace(adjacency, by_node, items.family, quality, min_size)
-    best, steps, complete = search(space, goal, "Searching descriptions")
+    network = _network(graph, Describers(attributes, ignore, selectors, bins), quality, min_size)
+    best, steps, complete = search(network.space, goal, "Searching descriptions")
     if not complete:
         warn(f"The search stopped at its time limit of {time_limit:g} s: better communities may exist.")
     elif not best:
         note(f"No description has a community of {min_size} nodes or more. Lower min_size, or load more attributes.")
 
-    communities = [space.community(each.pattern) for each in best]
+    survey = network.survey([each.pattern for each in best])
+    facts = list(map(Facts._make, survey.facts.tolist()))
     if permutations and not complete:
         warn("No attributes were shuffled, since even one search takes too long: p_value is from the formula.")
-    matching = list(_matching_nodes(by_node, [each.pattern for each in best]))
     if permutations and best and complete:
 
         def best_by_chance(random: np.random.Generator) -> float:
-            shuffled = by_node[random.permutation(graph.node_count)]
-            shuffled_space = CommunitySpace(adjacency, shuffled, items.family, quality, min_size)
-            top = search(shuffled_space, replace(goal, k=1, max_overlap=None, deadline=None)).best
+            top = search(network.shuffled(random), replace(goal, k=1, max_overlap=None, deadline=None)).best
             return top[0].quality if top else -np.inf
 
         p_values = permutation_p_values([each.quality for each in best], best_by_chance, permutations, seed)
     else:
-        degree, tries = np.diff(adjacency.indptr), log_description_count(items.family, max_length)
+        tries = log_description_count(network.items.family, max_length)
         p_values = [
-            description_p_value(community.edges, degree[rows], adjacency.nnz // 2, tries)
-            for community, rows in zip(communities, matching, strict=True)
+            description_p_value(
+                int(each.inner_ends) // 2, each.matching_degrees, each.matching_squares, network.edges, tries
+            )
+            for each in facts
         ]
-    rows = [
-        (*_row(rank, items, each.pattern, community, p_value, adjacency), len(each.pattern), len(nodes))
-        for rank, (each, community, p_value, nodes) in enumerate(
-            zip(best, communities, p_values, matching, strict=True), 1
-        )
-    ]
+    rows = [(rank, *_row(network, *each)) for rank, each in enumerate(zip(best, facts, p_values, strict=True), 1)]
     summary = {
-        "nodes": graph.node_count,
-        "edges": adjacency.nnz // 2,
-        "selectors": len(items.selectors),
+        "nodes": network.nodes,
+        "edges": network.edges,
+        "selectors": len(network.items.selectors),
         "steps": steps,
         "complete": complete,
         "significant": note_if_insignificant(p_values, "communities"),
     }
-    return Result(pl.DataFrame(rows, _COLUMNS, orient="row"), {"members": _members(graph, communities)}, summary)
+    return Result(pl.DataFrame(rows, _COLUMNS, orient="row"), {"members": survey.members}, summary)
 
 
-def _matching_nodes(by_node: "csr_array", patterns: list[Pattern]) -> Iterator[Ints]:
-    """The nodes that each description selects, with or without a selected neighbour."""
-    used = sorted({item for pattern in patterns for item in pattern})
-    by_item = by_node[:, used].tocsc()
-    nodes = dict(zip(used, np.split(by_item.indices, by_item.indptr[1:-1]), strict=False))
-    for pattern in patterns:
-        yield reduce(partial(np.intersect1d, assume_unique=True), (nodes[item] for item in pattern))
+def _network(graph: Graph, describers: Describers, quality: str, min_size: int) -> Network:
+    if not graph.distributed:
+        return LocalNetwork(graph, describers, quality, min_size)
+    from plexmine.patterns.sharded.network import ShardedNetwork
+
+    return ShardedNetwork(graph, describers, quality, min_size)
 
 
-def _row(
-    rank: int, items: Items, pattern: Pattern, community: Community, p_value: float, adjacency: "csr_array"
-) -> tuple[Any, ...]:
-    size, edges, nodes = len(community.members), community.edges, adjacency.shape[0]
-    density, conductance = 2 * edges / (size * (size - 1)), 1 - 2 * edges / community.volume
-    by_density = density_p_value(size, edges, nodes, adjacency.nnz / (nodes * (nodes - 1)))
-    return rank, *items.describe(pattern), size, edges, community.quality, density, conductance, p_value, by_density
-
-
-def _members(graph: Graph, communities: list[Community]) -> pl.DataFrame:
-    positions = np.concatenate([np.empty(0, np.int32), *(each.members for each in communities)])
-    ranks = np.repeat(np.arange(1, len(communities) + 1), [len(each.members) for each in communities])
-    return pl.DataFrame({"rank": ranks, "node": graph.node_ids.gather(positions)})
+def _row(network: Network, best: Found, facts: Facts, p_value: float) -> tuple[Any, ...]:
+    size, edges, nodes = int(facts.size), int(facts.inner_ends) // 2, network.nodes
+    density, conductance = 2 * edges / (size * (size - 1)), 1 - 2 * edges / facts.volume
+    by_density = density_p_value(size, edges, nodes, 2 * network.edges / (nodes * (nodes - 1)))
+    figures = size, edges, best.quality, density, conductance, p_value, by_density, best.length, int(facts.matches)
+    return *network.items.describe(best.pattern), *figures

@@ -50,12 +50,14 @@ def empty_masks(rows: int, entries: int) -> Masks:
 
 
 def edge_masks(adjacency: "csr_array", items_by_node: "csr_array") -> Masks:
+    """For the rows of `adjacency`, which are the first of `items_by_node`."""
     neighbours, items = (
         Lists(kernel_array(matrix.indptr, np.int64), kernel_array(matrix.indices, np.int32))
         for matrix in (adjacency, items_by_node)
     )
     rows = (np.diff(neighbours.start) + 63) // 64
-    first_row, first_entry = (np.concatenate([[0], np.cumsum(each)]) for each in (rows, rows * np.diff(items.start)))
+    entries = rows * np.diff(items.start[: len(rows) + 1])
+    first_row, first_entry = (np.concatenate([[0], np.cumsum(each)]) for each in (rows, entries))
     require_memory(60 * int(first_entry[-1]), "This search", _FEWER_SELECTORS)
     if first_entry[-1] >= 2**30:
         raise PlexmineError(f"The nodes have over a billion selectors in all. {_FEWER_SELECTORS}")

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from plexmine.core.graph import Graph
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins, describe_nodes, node_selectors_query
 
 
 @analysis
+@distributed()
 def edge_records(
     graph: Graph,
     *,

@@ -3,7 +3,7 @@
 Every predicate is a condition on `edges` alone, which reaches the ends through subqueries on `nodes`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -15,8 +15,8 @@ import polars as pl
 from plexmine.core.arrays import Ints
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.scales import Scale, Selector
-from plexmine.core.selectors import Described, chosen_attributes, condition_scales, scales_for
+from plexmine.core.scales import Scale, Selector, Values
+from plexmine.core.selectors import Described, Describers, chosen_attributes, condition_scales, scales_for
 from plexmine.errors import PlexmineError
 from plexmine.patterns.coding import Coded, encode
 from plexmine.patterns.items import coded_columns
@@ -37,6 +37,15 @@ class EdgeRows(NamedTuple):
     columns: list[Coded]
 
 
+class Wanted(NamedTuple):
+    """What describes edges."""
+
+    own: list[str]
+    conditions: list[Scale]
+    at_ends: dict[str, list[str]]
+    """The roles of each node attribute."""
+
+
 def describe_edges(
     graph: Graph,
     attributes: Sequence[str] | None,
@@ -53,27 +62,48 @@ def describe_edges(
     A node attribute stands for all its roles; `source.age` names one. `weight` and `time` describe edges only if
     `attributes` names them, and with `ends=False` so do node attributes. The columns of `edges` in `without` never do.
     """
-    roles = _DIRECTED_ROLES if all(layer.directed for layer in graph.layers) else _UNDIRECTED_ROLES
-    own, at_ends = _chosen(graph, attributes, ignore, roles, ends)
-    own = [name for name in own if name not in without]
-    conditions = condition_scales(graph, "edges", selectors, [*own, *read])
-    rows = _read(graph, sorted({*own, *read}), conditions)
+    describers = Describers(attributes, ignore, selectors, bins)
+    own, conditions, at_ends = wanted = wanted_of_edges(graph, describers, read, ends, without)
+    rows = graph.select(edge_rows_query(graph, sorted({*own, *read}), conditions) + " ORDER BY ALL")
     source, target = (graph.positions_of_keys(rows[end]) for end in ("source_key", "target_key"))
-    keep_ids = attributes is not None
-    scales = scales_for(rows.select(map(rows.get_column, own)), bins, keep_ids=keep_ids) + conditions
+    nodes = graph.node_columns(*map(identifier, at_ends)) if at_ends else pl.DataFrame()
+    scales, of_nodes = edge_scales(graph, wanted, map(rows.get_column, own), nodes, describers)
     columns = coded_columns(Described(scales, rows))
-    if at_ends:
-        nodes = graph.node_columns(*map(identifier, at_ends))
-        for scale in scales_for(nodes, bins, keep_ids=keep_ids):
-            columns += _at_ends(encode(scale, nodes[scale.attribute]), at_ends[scale.attribute], source, target)
-        if graph.directed and roles == _UNDIRECTED_ROLES:
-            note("Some layers are undirected, so descriptions do not tell source from target.")
+    for scale in of_nodes:
+        columns += in_roles(encode(scale, nodes[scale.attribute]), at_ends[scale.attribute], source, target)
+    require_columns(columns)
+    return EdgeRows(source, target, rows.select(map(rows.get_column, ["layer_key", *read])), columns)
+
+
+def wanted_of_edges(
+    graph: Graph, describers: Describers, read: Sequence[str], ends: bool, without: Sequence[str]
+) -> Wanted:
+    own, at_ends = _chosen(graph, describers.attributes, describers.ignore, _roles(graph), ends)
+    own = [name for name in own if name not in without]
+    return Wanted(own, condition_scales(graph, "edges", describers.selectors, [*own, *read]), at_ends)
+
+
+def edge_scales(
+    graph: Graph, wanted: Wanted, own: Iterable[Values], of_nodes: Iterable[Values], describers: Describers
+) -> tuple[list[Scale], list[Scale]]:
+    """The scales of the edges' own columns and conditions, and those of the node attributes."""
+    scales = partial(scales_for, bins=describers.bins, keep_ids=describers.attributes is not None)
+    both = scales(own) + wanted.conditions, scales(of_nodes)
+    if wanted.at_ends and graph.directed and _roles(graph) == _UNDIRECTED_ROLES:
+        note("Some layers are undirected, so descriptions do not tell source from target.")
+    return both
+
+
+def require_columns(columns: Sized) -> None:
     if not columns:
         raise PlexmineError(
             "Descriptions of edges are made of their attributes, their layer and the attributes of their ends, and "
             "none is left here. Load some, or name some in attributes."
         )
-    return EdgeRows(source, target, rows.select(map(rows.get_column, ["layer_key", *read])), columns)
+
+
+def _roles(graph: Graph) -> tuple[str, ...]:
+    return _DIRECTED_ROLES if all(layer.directed for layer in graph.layers) else _UNDIRECTED_ROLES
 
 
 def _chosen(
@@ -94,7 +124,7 @@ def _chosen(
     return sorted(wanted.intersection(of_edges) - unwanted), at_ends
 
 
-def _read(graph: Graph, names: Sequence[str], conditions: Sequence[Scale]) -> pl.DataFrame:
+def edge_rows_query(graph: Graph, names: Sequence[str], conditions: Sequence[Scale]) -> str:
     keys = ["layer_key", "source_key", "target_key"]
     columns = [*keys, *map(identifier, names), *(f"{it.condition} AS {identifier(it.attribute)}" for it in conditions)]
     # Looking up the ends' ids takes longer than all the rest, and only conditions and the ids themselves need them.
@@ -102,10 +132,11 @@ def _read(graph: Graph, names: Sequence[str], conditions: Sequence[Scale]) -> pl
         edges = edges_query("view_edges", graph.contents, with_keys=True)
     else:
         edges = "SELECT e.*, l.layer FROM view_edges AS e JOIN view_layers AS l ON l.layer_key = e.layer_key"
-    return graph.select(f"SELECT {', '.join(columns)} FROM ({edges}) AS edges ORDER BY ALL")
+    return f"SELECT {', '.join(columns)} FROM ({edges}) AS edges"
 
 
-def _at_ends(nodes: Coded, roles: Sequence[str], source: Ints, target: Ints) -> Iterator[Coded]:
+def in_roles(nodes: Coded, roles: Sequence[str], source: Ints, target: Ints) -> Iterator[Coded]:
+    """A node attribute as columns of the edges between these rows of it."""
     first, second = nodes.take(source), nodes.take(target)
     for role in roles:
         if role == "same":
@@ -124,9 +155,10 @@ def _same(first: Coded, second: Coded) -> Coded:
     name, missing = first.scale.attribute, len(first.counts) - 1
     codes = np.where((first.codes == missing) | (second.codes == missing), 2, first.codes != second.codes)
     value = f"(SELECT {identifier(name)} FROM nodes WHERE nodes.node = edges."
+    is_same = first.scale.value_selector(True, 0).predicate
 
     def placed(selector: Selector) -> Selector:
-        words, sign = ("same", "=") if selector.codes[0] == 0 else ("different", "<>")
+        words, sign = ("same", "=") if selector.predicate == is_same else ("different", "<>")
         return Selector(f"same.{name}", f"{words} {name}", f"{value}source) {sign} {value}target)", selector.codes)
 
     return replace(

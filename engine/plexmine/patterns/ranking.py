@@ -2,13 +2,11 @@
 
 import math
 from bisect import insort
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from hashlib import blake2b
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
-from plexmine.core.arrays import Ints
 from plexmine.patterns.items import Pattern
 from plexmine.patterns.walk import LOWEST, TOLERANCE, Bar, improves
 
@@ -18,8 +16,11 @@ class Judge(Protocol):
 
     def quality(self, pattern: Pattern) -> float: ...
 
-    def members(self, pattern: Pattern) -> Ints:
-        """Its rows, in rising order."""
+    def fingerprint(self, pattern: Pattern) -> bytes:
+        """Equal for equal members."""
+
+    def foresee(self, candidates: Sequence["Found"]) -> None:
+        """The next questions are about these. Where asking is dear, they can be answered together."""
 
 
 class Found(NamedTuple):
@@ -43,8 +44,7 @@ class Ranking:
         self.best: list[Found] = []
         self.admits: Callable[[Found], bool] = lambda _: True
         self._k, self._min_improvement = k, min_improvement
-        self._quality = cache(judge.quality)
-        self._fingerprint = cache(lambda pattern: blake2b(judge.members(pattern).tobytes()).digest())
+        self._quality, self._fingerprint, self._foresee = cache(judge.quality), cache(judge.fingerprint), judge.foresee
         self._by_quality: dict[float, dict[bytes | None, Found]] = {}
 
     def restart(self, k: int) -> None:
@@ -59,7 +59,9 @@ class Ranking:
         return Bar(-last.loss - 0.6 * unit, -last.loss + 0.4 * unit, last.length)
 
     def consider(self, candidates: Iterable[Found]) -> None:
-        for candidate in sorted(candidates):
+        candidates = sorted(candidates)
+        self._foresee(candidates)
+        for candidate in candidates:
             if len(self.best) == self._k and candidate > self.best[-1]:
                 return
             if self._beats_its_parts(candidate) and self.admits(candidate) and self._is_first_of_its_members(candidate):

@@ -5,16 +5,20 @@ The number of lanes does not depend on the machine, so even the count of steps i
 """
 
 import time
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple, Protocol
+from hashlib import blake2b
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from plexmine.core.arrays import Ints
 from plexmine.core.progress import Progress
+from plexmine.core.shards import Held, Shards
 from plexmine.core.threads import map_tasks
+from plexmine.patterns.items import Pattern
+from plexmine.patterns.overlap import EVIDENCE, IN_BOTH, IN_EITHER, Comparer, MemberSets, Relevancy
 from plexmine.patterns.ranking import Found, Judge, Ranking, found
 from plexmine.patterns.walk import FOUND, STEPS, Bar, Rules, Walk, is_done, new_walk, share_of
 
@@ -23,23 +27,6 @@ _FIRST_TURN, _LONGEST_TURN = 20_000, 4_000_000
 _SPARE_FOR_OVERLAP = 8
 
 Turn = Callable[[Bar, int], None]
-
-
-class Space(Judge, Protocol):
-    """The data and the quality of a search."""
-
-    family: Ints
-    longest: int
-    """No description with more items has a member."""
-
-    def score_first_level(self, walk: Walk, rules: Rules, bar: Bar) -> None:
-        """Offer each item by itself."""
-
-    def lane_count(self) -> int:
-        """How many walks fit into memory side by side."""
-
-    def lane(self, walk: Walk, rules: Rules) -> Turn:
-        """A function that carries this walk on for about so many records."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +39,7 @@ class Goal:
     pruning: bool = True
     deadline: float | None = None
     """On the clock of `time.monotonic`."""
-    outdoes: Callable[[Ints, Ints], bool] | None = None
-    """Whether the members of a better description in the result rule out another's."""
+    relevancy: Relevancy | None = None
 
 
 class Outcome(NamedTuple):
@@ -66,13 +52,65 @@ Fill = Callable[[Ranking, Rules, float | None, str], Outcome]
 """Puts descriptions into a ranking, given the rules, a deadline and a label for its progress."""
 
 
+class Space(Judge, Protocol):
+    """The data and the quality of a search."""
+
+    family: Ints
+    longest: int
+    """No description with more items has a member."""
+
+    def fill(self, ranking: Ranking, rules: Rules, deadline: float | None, label: str) -> Outcome:
+        """The exhaustive `Fill`."""
+
+    def comparer(self, goal: Goal) -> Comparer: ...
+
+
+class LocalSpace(ABC):
+    """A space that has its rows at hand, and is searched in lanes."""
+
+    family: Ints
+    longest: int
+
+    @abstractmethod
+    def score_first_level(self, walk: Walk, rules: Rules, bar: Bar) -> None:
+        """Offer each item by itself."""
+
+    @abstractmethod
+    def lane_count(self) -> int:
+        """How many walks fit into memory side by side."""
+
+    @abstractmethod
+    def lane(self, walk: Walk, rules: Rules) -> Turn:
+        """A function that carries this walk on for about so many records."""
+
+    @abstractmethod
+    def members(self, pattern: Pattern) -> Ints:
+        """Its rows, in rising order."""
+
+    @property
+    def parts(self) -> Shards[Self]:
+        return Held([self])
+
+    def fill(self, ranking: Ranking, rules: Rules, deadline: float | None, label: str) -> Outcome:
+        return _fill(self, ranking, rules, deadline, label)
+
+    def comparer(self, goal: Goal) -> Comparer:
+        return MemberSets(self, goal.relevancy, counts=goal.max_overlap is not None)
+
+    def fingerprint(self, pattern: Pattern) -> bytes:
+        return blake2b(self.members(pattern).tobytes()).digest()
+
+    def foresee(self, candidates: Sequence[Found]) -> None:  # noqa: B027
+        pass
+
+
 def search(space: Space, goal: Goal, label: str = "", fill: Fill | None = None) -> Outcome:
     """Exhaustive, unless another way to `fill` the ranking is given."""
-    fill = fill or partial(_fill, space)
+    fill = fill or space.fill
     margin = -np.inf if goal.min_improvement is None else goal.min_improvement
     rules = Rules(max(min(goal.max_length, space.longest), 1), float(margin), goal.pruning, space.family)
     ranking = Ranking(space, goal.k, goal.min_improvement)
-    if goal.max_overlap is None and goal.outdoes is None:
+    if goal.max_overlap is None and goal.relevancy is None:
         return fill(ranking, rules, goal.deadline, label)
 
     # One better description can push out two that overlap it, so no bar holds for the final list. Each pass takes the
@@ -83,6 +121,7 @@ def search(space: Space, goal: Goal, label: str = "", fill: Fill | None = None) 
         ranking.restart(wanted)
         outcome = fill(ranking, rules, goal.deadline, label)
         steps += outcome.steps
+        space.foresee(outcome.best)
         for candidate in outcome.best:
             if len(chosen.best) < goal.k and chosen.allows(candidate):
                 chosen.add(candidate)
@@ -91,7 +130,7 @@ def search(space: Space, goal: Goal, label: str = "", fill: Fill | None = None) 
         chosen.decided_up_to = outcome.best[-1]
 
 
-def _fill(space: Space, ranking: Ranking, rules: Rules, deadline: float | None, label: str) -> Outcome:
+def _fill(space: LocalSpace, ranking: Ranking, rules: Rules, deadline: float | None, label: str) -> Outcome:
     first = new_walk(rules)
     space.score_first_level(first, rules, ranking.bar())
     ranking.consider(_take_found(first))
@@ -124,33 +163,21 @@ def _take_found(walk: Walk) -> Iterator[Found]:
 class _Chosen:
     """Descriptions of which no two have a Jaccard overlap above a limit, and none outdoes another."""
 
-    def __init__(self, judge: Judge, goal: Goal) -> None:
+    def __init__(self, space: Space, goal: Goal) -> None:
         self.best: list[Found] = []
         self.decided_up_to: Found | None = None
-        self._judge, self._max_overlap, self._outdoes = judge, goal.max_overlap, goal.outdoes
-        self._members: list[Ints] = []
-        self._holds = np.zeros((0, 1), np.bool_)
+        self._comparer, self._max_overlap, self._relevancy = space.comparer(goal), goal.max_overlap, goal.relevancy
 
     def add(self, candidate: Found) -> None:
         self.best.append(candidate)
-        self._members.append(self._judge.members(candidate.pattern))
-        # The last column stands for all rows past those of the chosen ones.
-        self._holds = np.zeros((len(self.best), max(each[-1] for each in self._members) + 2), np.bool_)
-        for holds, members in zip(self._holds, self._members, strict=True):
-            holds[members] = True
+        self._comparer.add(candidate.pattern)
 
     def allows(self, candidate: Found) -> bool:
         if not self.best:
             return True
         if self.decided_up_to is not None and candidate <= self.decided_up_to:
             return False
-        members = self._judge.members(candidate.pattern)
-        if self._outdoes and any(self._outdoes(other, members) for other in self._members):
+        table = self._comparer.compare(candidate.pattern)
+        if self._relevancy and any(map(self._relevancy.rules_out, table[:, EVIDENCE])):
             return False
-        if self._max_overlap is None:
-            return True
-        shared = np.count_nonzero(self._holds.take(members, axis=1, mode="clip"), axis=1).tolist()
-        return all(
-            both / (len(members) + len(other) - both) <= self._max_overlap
-            for both, other in zip(shared, self._members, strict=True)
-        )
+        return self._max_overlap is None or bool((table[:, IN_BOTH] / table[:, IN_EITHER] <= self._max_overlap).all())

@@ -9,6 +9,7 @@ import numpy as np
 from plexmine.core.arrays import Floats, Ints
 from plexmine.core.notes import note
 from plexmine.core.progress import Progress
+from plexmine.core.shards import holding
 from plexmine.patterns.walk import TOLERANCE
 
 LEVEL = 0.05
@@ -82,7 +83,8 @@ def permutation_p_values(
     random, best = np.random.default_rng(seed), np.empty(permutations)
     with Progress("Searching shuffled data", permutations) as progress:
         for index in range(permutations):
-            best[index] = best_by_chance(random)
+            with holding():
+                best[index] = best_by_chance(random)
             progress.advance()
     ties = [TOLERANCE * max(1.0, abs(quality)) for quality in qualities]
     return [

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import plexmine as pm
-from plexmine.patterns.subgroup.chances import RankTest
+from plexmine.patterns.subgroup.ranks import log_chance_of
 from tests.patterns.subgroup.brute_force import table_graph
 
 
@@ -89,16 +89,14 @@ def test_a_binary_p_value_is_fishers_times_the_number_of_descriptions(demo):
 def test_the_rank_test_follows_the_exact_one_into_the_far_tail(rows, size, shift):
     values = np.random.default_rng(0).normal(size=rows) + shift * (np.arange(rows) < size)
     exact = stats.mannwhitneyu(values[:size], values[size:], alternative="greater", method="exact").pvalue
-    assert math.exp(RankTest(values, None).log_chance(np.arange(size), two_sided=False)) == pytest.approx(
-        exact, rel=0.1, abs=0
-    )
+    assert math.exp(log_chance_of(values, np.arange(size), two_sided=False)) == pytest.approx(exact, rel=0.1, abs=0)
 
 
 def test_the_rank_test_with_ties_is_near_an_enumeration():
     values = np.array([0.0] * 14 + [1] * 4 + [2, 2, 3, 9])
     ranks, members = stats.rankdata(values), np.array([0, 14, 18, 19, 21])
     exact = np.mean([sum(each) >= ranks[members].sum() for each in combinations(ranks, 5)])
-    assert 0.6 < math.exp(RankTest(values, None).log_chance(members, two_sided=False)) / exact < 1.6
+    assert 0.6 < math.exp(log_chance_of(values, members, two_sided=False)) / exact < 1.6
 
 
 def test_shuffling_approaches_the_exact_family_wise_value():

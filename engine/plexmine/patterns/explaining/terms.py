@@ -66,7 +66,7 @@ class TermSpace(SubgroupSpace):
     def __init__(self, items: Items, order: Longs) -> None:
         nothing = np.zeros(1, np.uint64)
         super().__init__(items, term_measure(nothing, nothing, 0, 1, 1.0), order, np.zeros(len(order), np.int64))
-        covers = self._covers
+        covers = self.covers
         has_rare = covers.frequent < len(self.family)
         self._rare = flags(covers.row_items, covers.row_start, len(self.family)) if has_rare else None
         self._hopeful = np.arange(len(self.family))
@@ -74,14 +74,14 @@ class TermSpace(SubgroupSpace):
     def around(self, members: Ints, least: float) -> "TermSpace":
         """For one thread, without the rare items that fewer than `least` of these rows have."""
         own = copy(self)
-        own._own_lane = self._new_lane(1, 0)
+        own._own_lane = self.new_lane(1, 0)
         if self._rare is not None:
             held = np.bincount(self._rare[members].indices, minlength=len(self.family))
-            own._hopeful = np.r_[np.arange(self._covers.frequent), np.flatnonzero(held >= least)]
+            own._hopeful = np.r_[np.arange(self.covers.frequent), np.flatnonzero(held >= least)]
         return own
 
     def aim(self, measure: TermMeasure) -> None:
-        self._measure = measure
+        self.measure = measure
 
     def lane_count(self) -> int:
         return 1  # the communities share the cores

@@ -1,6 +1,7 @@
 """Beam search: only the best few descriptions of each length are refined."""
 
 import time
+from functools import cache
 
 import numpy as np
 
@@ -9,14 +10,12 @@ from plexmine.core.checks import require_memory
 from plexmine.core.progress import Progress
 from plexmine.patterns.ranking import Ranking, found
 from plexmine.patterns.search import Outcome
-from plexmine.patterns.subgroup.space import Scores, SubgroupSpace
-from plexmine.patterns.walk import Rules, improves
-
-_PER_BATCH = 2000
+from plexmine.patterns.subgroup.space import Scores, ScoringSpace
+from plexmine.patterns.walk import LOWEST, Rules, improves
 
 
 def fill_by_beam(
-    space: SubgroupSpace, width: int, ranking: Ranking, rules: Rules, deadline: float | None, label: str
+    space: ScoringSpace, width: int, ranking: Ranking, rules: Rules, deadline: float | None, label: str
 ) -> Outcome:
     patterns: Ints = np.arange(len(space.family), dtype=np.int32)[:, None]
     scores = singles = space.scores(patterns)
@@ -45,7 +44,7 @@ def fill_by_beam(
         require_memory(60 * (length + 1) * len(beam) * len(usable), "The beam", "Lower beam_width.")
         patterns, parts = _refinements(patterns[beam], usable, space.family), list[Scores]()
         with Progress(label, len(patterns)) as progress:
-            for some in np.split(patterns, range(_PER_BATCH, len(patterns), _PER_BATCH)):
+            for some in np.split(patterns, range(space.batch, len(patterns), space.batch)):
                 if deadline is not None and time.monotonic() >= deadline:
                     return Outcome(ranking.best, steps, False)
                 parts.append(space.scores(some))
@@ -55,14 +54,18 @@ def fill_by_beam(
     return Outcome(ranking.best, steps, True)
 
 
-def _first_distinct(space: SubgroupSpace, patterns: Ints, scores: Scores, by_quality: Longs, width: int) -> Longs:
+def _first_distinct(space: ScoringSpace, patterns: Ints, scores: Scores, by_quality: Longs, width: int) -> Longs:
     """Several descriptions of the same rows would crowd out the others."""
     kept: list[int] = []
     alike: dict[tuple[int, float], list[int]] = {}
-    for index in by_quality.tolist():
+    fingerprint = cache(lambda index: space.fingerprint(tuple(patterns[index].tolist())))
+    for place, index in enumerate(by_quality.tolist()):
+        if place % (4 * width) == 0:
+            coming = by_quality[place : place + 4 * width]
+            qualities = np.maximum(scores.quality[coming], LOWEST).tolist()
+            space.foresee(list(map(found, map(tuple, patterns[coming].tolist()), qualities)))
         others = alike.setdefault((scores.size[index], scores.quality[index]), [])
-        unions = [sorted({*patterns[index], *patterns[other]}) for other in others]
-        if not any(len(space.members(union)) == scores.size[index] for union in unions):
+        if not any(fingerprint(other) == fingerprint(index) for other in others):
             others.append(index)
             kept.append(index)
             if len(kept) == width:

@@ -10,8 +10,14 @@ from plexmine.errors import PlexmineError, listing, unknown
 _KEYS = ("source", "target", "layer")
 
 
-def edge_values(graph: Graph, target: NodeColumn, edges: pl.DataFrame) -> pl.Series:
-    """For each row of `source, target, layer`, the value of its pair, in its layer if the table has layers."""
+def looked_up(rows: pl.DataFrame, values: pl.DataFrame, name: str) -> pl.Series:
+    """For each row, the `value` that stands beside its keys, which are the other columns of `values`."""
+    keys = values.drop("value").columns
+    return rows.select(keys).join(values, keys, "left", maintain_order="left")["value"].rename(name)
+
+
+def pair_values(graph: Graph, target: NodeColumn) -> tuple[pl.DataFrame, str]:
+    """Rows of `source, target`, `layer` if the table has layers, and `value`; and the name of the values."""
     table, column = _table_and_column(graph, target)
     keys = [name for name in _KEYS if name in table.columns]
     rows = table.select(pl.col(keys).cast(pl.String), value=table[column])
@@ -21,7 +27,7 @@ def edge_values(graph: Graph, target: NodeColumn, edges: pl.DataFrame) -> pl.Ser
     # A table that lists no pair both ways may ignore direction, and have an edge's ends in the other order.
     if rows.join(turned, keys, "semi").is_empty():
         rows = pl.concat([rows, turned])
-    return edges.join(rows, keys, "left", maintain_order="left")["value"].rename(column)
+    return rows, column
 
 
 def _table_and_column(graph: Graph, target: object) -> tuple[pl.DataFrame, str]:

@@ -10,16 +10,17 @@ import polars as pl
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Fraction, Positive, Seed
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
-from plexmine.core.selectors import Bins
+from plexmine.core.selectors import Bins, Describers
+from plexmine.core.shards import holding
 from plexmine.errors import PlexmineError
 from plexmine.patterns.search import Goal
-from plexmine.patterns.subgroup.language import language_items
 from plexmine.patterns.subgroup.mining import Margin, MaxValues, Mining, Permutations
 from plexmine.patterns.subgroup.models import CLASSES, Model, ModelQuality, ModelTarget
-from plexmine.patterns.subgroup.population import Describers, Rows, Value, read_population
+from plexmine.patterns.subgroup.population import read_population
+from plexmine.patterns.subgroup.targets import Rows, Value
 
 _PARAMETER = {"parameter": pl.String, "estimate": pl.Float64, "reference": pl.Float64}
 _COLUMNS = {
@@ -32,6 +33,8 @@ _COLUMNS = {
 
 
 @analysis
+@distributed()
+@holding()
 def exceptional_models(
     graph: Graph,
     *,
@@ -105,33 +108,25 @@ def exceptional_models(
     if not CLASSES[model].fewest <= len(targets) <= CLASSES[model].most:
         raise PlexmineError(f"The model {model} takes {CLASSES[model].takes}, and targets has {len(targets)}.")
     population = read_population(graph, rows, targets, value, Describers(attributes, ignore, selectors, bins))
-    target = ModelTarget(model, population.names, population.targets, quality)
-    items = language_items(population.columns, min_size, negations, max_values if disjunctions else 1)
-    mining = Mining(
-        population,
-        items,
-        target.measure(min_size, complement=against == "complement"),
-        order=np.arange(population.size),
-        values=np.zeros(population.size, np.int64),
-        goal=Goal(
-            k, max_length, None if keep_redundant else min_improvement / target.unit, max_overlap, True, deadline
-        ),
-        beam_width=beam_width if method == "beam" else None,
-    )
-    space, outcome = mining.run()
-    fits = [space.fitted(each.pattern) for each in outcome.best]
+    target = ModelTarget(population, model, quality, min_size, complement=against == "complement")
+    items = population.items(min_size, negations, max_values if disjunctions else 1)
+    goal = Goal(k, max_length, None if keep_redundant else min_improvement / target.unit, max_overlap, True, deadline)
+    mining = Mining(population, items, target, goal, beam_width if method == "beam" else None)
+    outcome = mining.run()
+    patterns = [each.pattern for each in outcome.best]
+    fits = mining.space.fitted(patterns)
+    sizes = mining.space.parts.total(lambda part: np.array([len(part.members(each)) for each in patterns])).tolist()
 
     def log_chances() -> list[float]:
-        tests = target.rank_tests(mining.ends)
-        return [
-            target.log_chance(fit, space.members(each.pattern), tests)
-            for each, fit in zip(outcome.best, fits, strict=True)
+        by_ranks = [
+            mining.by_ranks(patterns, keys, population.ranked(keys), two_sided=True) for keys in target.influences()
         ]
+        return list(map(target.log_chance, fits, np.transpose(by_ranks)))
 
     p_values = mining.p_values(outcome.best, log_chances, permutations, seed)
     table, parameters = [], []
-    for rank, (each, fit, p_value) in enumerate(zip(outcome.best, fits, p_values, strict=True), 1):
-        own, size = target.parameters(fit), len(space.members(each.pattern))
+    for rank, (each, fit, size, p_value) in enumerate(zip(outcome.best, fits, sizes, p_values, strict=True), 1):
+        own = target.parameters(fit)
         table.append((rank, *items.describe(each.pattern), size, *own[0], each.quality * target.unit, p_value))
         parameters += [(rank, *parameter) for parameter in own]
     parts = {"parameters": pl.DataFrame(parameters, {"rank": pl.Int64, **_PARAMETER}, orient="row")}

@@ -20,9 +20,18 @@ _MOST_DISJUNCTIONS = 20_000
 
 
 def language_items(columns: Sequence[Coded], min_rows: int, negations: bool, max_values: int) -> Items:
-    if negations:
-        columns = [*columns, *(each for column in columns for each in _absent_tags(column))]
+    absent = absent_tags(columns, columns) if negations else []
+    return items_of_columns([*columns, *absent], min_rows, negations, max_values)
+
+
+def items_of_columns(columns: Sequence[Coded], min_rows: int, negations: bool, max_values: int) -> Items:
+    """For columns that include the absent tags."""
     return items_from(columns, min_rows, partial(_selectors, negations=negations, max_values=max_values))
+
+
+def absent_tags(columns: Sequence[Coded], counted: Sequence[Coded]) -> list[Coded]:
+    """Lacking a tag is not having any other, so each needs a column of its own. `counted` say which are frequent."""
+    return [each for pair in zip(columns, counted, strict=True) for each in _absent_tags(*pair)]
 
 
 def _selectors(column: Coded, min_rows: int, *, negations: bool, max_values: int) -> list[Selector]:
@@ -53,22 +62,21 @@ def _negations(column: Coded) -> Iterator[Selector]:
 def _disjunctions(column: Coded, max_values: int) -> Iterator[Selector]:
     if column.scale.kind != "categories" or max_values < 2:
         return
-    values = column.frequent_values(1)
-    sizes = range(2, min(max_values, len(values) - 1) + 1)
-    if sum(math.comb(len(values), size) for size in sizes) > _MOST_DISJUNCTIONS:
+    count = column.value_count
+    sizes = range(2, min(max_values, count - 1) + 1)
+    if sum(math.comb(count, size) for size in sizes) > _MOST_DISJUNCTIONS:
         raise PlexmineError(
-            f"{column.scale.attribute} has {len(values):,} values, which make over {_MOST_DISJUNCTIONS:,} "
+            f"{column.scale.attribute} has {count:,} values, which make over {_MOST_DISJUNCTIONS:,} "
             "disjunctions. Ignore it, or lower max_values."
         )
     for size in sizes:
-        yield from map(column.scale.disjunction, combinations(values, size))
+        yield from map(column.scale.disjunction, combinations(column.frequent_values(1), size))
 
 
-def _absent_tags(column: Coded) -> Iterator[Coded]:
-    """Lacking a tag is not having any other, so each needs a column of its own."""
+def _absent_tags(column: Coded, counted: Coded) -> Iterator[Coded]:
     if column.scale.kind != "tags":
         return
-    frequent = column.frequent_values(math.ceil(NEGATED_SHARE * column.row_count))
+    frequent = counted.frequent_values(math.ceil(NEGATED_SHARE * counted.row_count))
     holders = column.flags()[:, [code for _, code in frequent]].tocsc()
     for index, (tag, code) in enumerate(frequent):
         present = column.placed(column.scale.value_selector(tag, code))

@@ -12,6 +12,8 @@ _MOST_STEPS = 30
 # The error after a step is about its square.
 _LAST_STEP = 1e-5
 
+FITTED, FAILED = -1, -2
+
 
 @lean_step
 def fit_logistic(
@@ -22,24 +24,31 @@ def fit_logistic(
     The outcome is the last column, and the intercept the last of `weights`, which hold a first guess. Their covariance
     matrix is left in `room`.
     """
-    width, size = len(weights), 0
+    size = taken = 0
     for word in range(len(bits)):
         size += popcount(mask[word] & bits[word])
     size = len(data) - size if outside else size
     if size < min_size:
         return size, False
-    # From a poor guess the steps overshoot, which they do not from zero.
-    for longest_allowed in (2.0, np.inf):
-        for _ in range(_MOST_STEPS):
-            _derivatives(data, rows, mask, bits, outside, weights, room)
-            step = _take_step(weights, room) if invert(room, width) else np.inf
-            if step < _LAST_STEP:
-                return size, True
-            if not step < longest_allowed:
-                break
-        for row in range(width):
-            weights[row] = 0.0
-    return size, False
+    while taken >= 0:
+        derivatives(data, rows, mask, bits, outside, weights, room)
+        taken = newton_step(weights, room, taken)
+    return size, taken == FITTED
+
+
+@lean_step
+def newton_step(weights: Floats, room: Floats, taken: int) -> int:
+    """Improve the weights from their `derivatives`. Returns `FITTED`, `FAILED`, or `taken` for the next call."""
+    step = _take_step(weights, room) if invert(room, len(weights)) else np.inf
+    if step < _LAST_STEP:
+        return FITTED
+    # From a poor guess the steps overshoot, which they do not in a second attempt from zero.
+    from_guess = taken < _MOST_STEPS
+    if step < (2.0 if from_guess else np.inf) and (taken + 1) % _MOST_STEPS:
+        return taken + 1
+    for row in range(len(weights)):
+        weights[row] = 0.0
+    return _MOST_STEPS if from_guess else FAILED
 
 
 @lean_step
@@ -55,7 +64,7 @@ def _take_step(weights: Floats, room: Floats) -> float:
 
 
 @lean_step
-def _derivatives(
+def derivatives(
     data: Floats, rows: Ints, mask: Words, bits: Words, outside: bool, weights: Floats, room: Floats
 ) -> None:
     """The information matrix, with the gradient as a further row."""

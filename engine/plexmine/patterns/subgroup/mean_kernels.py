@@ -24,8 +24,9 @@ class MeanMeasure(NamedTuple):
 
     min_size: int
     form: int
+    rows: int
     factor: Floats
-    """By size: what the excess is multiplied with."""
+    """By size: what the excess is multiplied with. A shard has no such table."""
     mean: float
     slack: float
     """A mean closer than this to the population's is the same."""
@@ -59,7 +60,7 @@ def assess_mean(
         least = _weighted_count(mask[: len(bits)], bits, frame.last_value)[1]
         bound = max(bound, _quality(measure, size, least, -1))
     if bound > needed:
-        total = _sum(frame, mask, bits)
+        total = masked_sum(frame, mask, bits)
         quality = _quality(measure, size, total, -1 if measure.two_sided and total < size * measure.mean else 1)
     if refinable:
         for side in range(1 + measure.two_sided):
@@ -78,7 +79,7 @@ def _weighted_count(mask: Words, bits: Words, weight: Longs) -> tuple[int, int]:
 
 
 @lean_step
-def _sum(frame: Frame, mask: Words, bits: Words) -> int:
+def masked_sum(frame: Frame, mask: Words, bits: Words) -> int:
     total = 0
     for word in range(len(bits)):
         left = mask[word] & bits[word]
@@ -135,11 +136,16 @@ def _highest_bit(word: np.uint64) -> int:
 
 @lean_step
 def _quality(measure: MeanMeasure, size: int, total: int, side: int) -> float:
+    return quality_with(measure, size, total, side, measure.factor[np.uint64(size)])
+
+
+@lean_step
+def quality_with(measure: MeanMeasure, size: int, total: int, side: int, factor: float) -> float:
+    """Minus infinity unless the mean lies on that side."""
     excess = total - size * measure.mean
     if side * excess <= size * measure.slack:
         return -np.inf
-    scaled = excess * measure.factor[np.uint64(size)]
-    return float(shaped(measure.form, scaled, size, len(measure.factor) - 1, measure.share))
+    return float(shaped(measure.form, excess * factor, size, measure.rows, measure.share))
 
 
 @lean_step

@@ -1,50 +1,61 @@
 """What `subgroups` and `exceptional_models` do alike: search, correct p-values, and account for the search."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 
-from plexmine.core.arrays import Longs
+from plexmine.core.arrays import Floats
 from plexmine.core.notes import note, warn
 from plexmine.core.options import Range
-from plexmine.patterns.items import Items
+from plexmine.core.shards import Shards
+from plexmine.patterns.items import Items, Pattern
 from plexmine.patterns.ranking import Found
 from plexmine.patterns.search import Goal, Outcome, search
 from plexmine.patterns.significance import corrected, log_description_count, note_if_insignificant, permutation_p_values
 from plexmine.patterns.subgroup.beam import fill_by_beam
-from plexmine.patterns.subgroup.population import Ends, Population
-from plexmine.patterns.subgroup.space import Measure, SubgroupSpace
+from plexmine.patterns.subgroup.clusters import MOST_MARKED, evidence_left, marked
+from plexmine.patterns.subgroup.population import Population, Target
+from plexmine.patterns.subgroup.ranks import RankTest, SortedKeys
+from plexmine.patterns.subgroup.space import ScoringSpace
 
 MaxValues = Annotated[int, Range(least=2, most=50)]
 Margin = Annotated[float, Range(least=0)]
 Permutations = Annotated[int, Range(least=0, most=10**7)]
 
 
-@dataclass(frozen=True)
 class Mining:
-    """Row r of the measure is row `order[r]` of the population, and has `values[r]`."""
+    def __init__(
+        self, population: Population, items: Items, target: Target, goal: Goal, beam_width: int | None
+    ) -> None:
+        self.population, self.items, self.target, self.goal = population, items, target, goal
+        self.space, self._beam_width = population.space(items, target), beam_width
 
-    population: Population
-    items: Items
-    measure: Measure
-    order: Longs
-    values: Longs
-    goal: Goal
-    beam_width: int | None
+    def run(self) -> Outcome:
+        return self._search(self.space, self.goal, "Searching descriptions")
 
-    @property
-    def ends(self) -> Ends | None:
-        ends = self.population.ends
-        return ends and ends.take(self.order)
+    def _search(self, space: ScoringSpace, goal: Goal, label: str = "") -> Outcome:
+        return search(space, goal, label, partial(fill_by_beam, space, self._beam_width) if self._beam_width else None)
 
-    def run(self, label: str = "Searching descriptions") -> tuple[SubgroupSpace, Outcome]:
-        space = SubgroupSpace(self.items, self.measure, self.order, self.values)
-        return space, search(
-            space, self.goal, label, partial(fill_by_beam, space, self.beam_width) if self.beam_width else None
-        )
+    def by_ranks(
+        self, patterns: Sequence[Pattern], row_keys: Shards[Floats], keys: SortedKeys, *, two_sided: bool
+    ) -> list[float]:
+        """The log chances of the rank test on these keys, which are in the order of the space's rows."""
+        test, ends = RankTest(keys), self.population.ends
+        rows = self.space.parts.zip(row_keys.map(test.groups))
+        held = rows.total(lambda each: np.array([test.held(each[1][each[0].members(it)]) for it in patterns]))
+        left = np.ones(len(patterns))
+        for first in range(0, len(patterns) if ends else 0, MOST_MARKED):
+            assert ends
+            some = slice(first, first + MOST_MARKED)
+            edges = rows.zip(ends).map(partial(marked, patterns[some]))
+            left[some] = evidence_left(edges, self.population.by_label, test, held[some])
+        return [
+            test.log_chance(each, two_sided=two_sided, evidence_left=share)
+            for each, share in zip(held, left.tolist(), strict=True)
+        ]
 
     def p_values(
         self, best: Sequence[Found], log_chances: Callable[[], Sequence[float]], permutations: int, seed: int
@@ -54,10 +65,12 @@ class Mining:
         if not permutations:
             tries = log_description_count(self.items.family, self.goal.max_length)
             return [corrected(each, tries) for each in log_chances()]
-        only_the_best = replace(self.goal, k=1, max_overlap=None, outdoes=None, deadline=None)
+        only_the_best = replace(self.goal, k=1, max_overlap=None, relevancy=None, deadline=None)
 
         def best_by_chance(random: np.random.Generator) -> float:
-            top = replace(self, order=random.permutation(len(self.order)), goal=only_the_best).run("")[1].best
+            top = self._search(
+                self.population.shuffled(self.space, self.items, self.target, random), only_the_best
+            ).best
             return top[0].quality if top else -np.inf
 
         if self.population.ends:
@@ -67,11 +80,11 @@ class Mining:
     def summary(self, outcome: Outcome, p_values: Sequence[float], **own: Any) -> dict[str, Any]:
         if not outcome.complete:
             warn("The search stopped at its time limit: better subgroups may exist.")
-        elif not outcome.best and np.ptp(self.population.targets[0]) == 0:
+        elif not outcome.best and self.target.is_constant:
             note(f"{self.population.names[0]} is the same in every row.")
         elif not outcome.best:
             note(
-                f"No description of {self.measure.min_size} rows or more stands out. "
+                f"No description of {self.target.measure.min_size} rows or more stands out. "
                 "Lower min_size, or use more attributes."
             )
         return {

@@ -28,6 +28,8 @@ class ModelMeasure(NamedTuple):
     model: int
     quality: int
     complement: bool
+    rows: int
+    """Of the population, even where `data` is that of a shard."""
     data: Floats
     """A row for each row, with mean 0 and variance 1 in each column but a logistic model's outcome."""
     comoments: Floats
@@ -63,25 +65,38 @@ def assess_summaries(
     measure: ModelMeasure, frame: Frame, mask: Words, bits: Words, needed: float, refinable: bool, scratch: Floats
 ) -> tuple[int, float, float]:
     """The size and quality of the rows in both `mask` and `bits`, and an estimate that rules nothing out."""
-    rows, width = measure.data.shape
+    width = measure.data.shape[1]
     size, statistic = 0, np.nan
     for x in range(0, width, 2):
-        y = min(x + 1, width - 1)
-        own = _summary(measure.data, frame, mask, bits, x, y)
+        own = summarise(measure.data, frame, mask, bits, x, min(x + 1, width - 1))
         size = own.size
         if size < measure.min_size:
             return 0, -np.inf, -np.inf
-        other = Summary(rows, 0.0, 0.0, measure.comoments[x, x], measure.comoments[x, y], measure.comoments[y, y])
-        if measure.complement:
-            other = _without(other, own)
-        if measure.model == MEAN:
-            scratch[SUBGROUP, x], scratch[SUBGROUP, y] = own.x, own.y
-            scratch[REFERENCE, x], scratch[REFERENCE, y] = other.x, other.y
-        else:
-            scratch[SUBGROUP, 0], scratch[REFERENCE, 0], statistic = _compare(measure, own, other)
+        statistic = fit_pair(measure, own, x, scratch)
+    return size, summary_quality(measure, size, statistic, scratch), np.inf
+
+
+@lean_step
+def fit_pair(measure: ModelMeasure, own: Summary, x: int, scratch: Floats) -> float:
+    """Put the parameters from column x and the next into `scratch`. Returns the statistic, except for means."""
+    y = min(x + 1, measure.data.shape[1] - 1)
+    other = Summary(measure.rows, 0.0, 0.0, measure.comoments[x, x], measure.comoments[x, y], measure.comoments[y, y])
+    if measure.complement:
+        other = _without(other, own)
     if measure.model == MEAN:
-        statistic = _distance(measure.metric, scratch) / math.sqrt(1 / size + measure.complement / max(rows - size, 1))
-    return size, _quality(measure, size, statistic, scratch), np.inf
+        scratch[SUBGROUP, x], scratch[SUBGROUP, y] = own.x, own.y
+        scratch[REFERENCE, x], scratch[REFERENCE, y] = other.x, other.y
+        return np.nan
+    scratch[SUBGROUP, 0], scratch[REFERENCE, 0], statistic = _compare(measure, own, other)
+    return statistic
+
+
+@lean_step
+def summary_quality(measure: ModelMeasure, size: int, statistic: float, scratch: Floats) -> float:
+    if measure.model == MEAN:
+        error = math.sqrt(1 / size + measure.complement / max(measure.rows - size, 1))
+        statistic = _distance(measure.metric, scratch) / error
+    return _quality(measure, size, statistic, scratch)
 
 
 @lean_step
@@ -97,17 +112,25 @@ def assess_logistic(
         return 0, -np.inf, -np.inf
     if fits and measure.complement:
         fits = fit_logistic(measure.data, frame.rows, mask, bits, True, measure.min_size, scratch[REFERENCE], other)[1]
-        for row in range(width):
-            for column in range(width):
-                own[row, column] += other[row, column]
-    # Wald's test of the slopes, which leaves the intercept in the last place free.
-    if not (fits and invert(own, width - 1)):
-        return size, -np.inf, np.inf
-    return size, _quality(measure, size, _distance(own[: width - 1], scratch), scratch), np.inf
+    return size, logistic_quality(measure, size, scratch) if fits else -np.inf, np.inf
 
 
 @lean_step
-def _summary(data: Floats, frame: Frame, mask: Words, bits: Words, x: int, y: int) -> Summary:
+def logistic_quality(measure: ModelMeasure, size: int, scratch: Floats) -> float:
+    """From the weights and covariances in `scratch`."""
+    width = measure.data.shape[1]
+    own, other = scratch[FIRST_MATRIX : FIRST_MATRIX + width + 1], scratch[FIRST_MATRIX + width + 1 :]
+    for row in range(width if measure.complement else 0):
+        for column in range(width):
+            own[row, column] += other[row, column]
+    # Wald's test of the slopes, which leaves the intercept in the last place free.
+    if not invert(own, width - 1):
+        return -np.inf
+    return _quality(measure, size, _distance(own[: width - 1], scratch), scratch)
+
+
+@lean_step
+def summarise(data: Floats, frame: Frame, mask: Words, bits: Words, x: int, y: int) -> Summary:
     # Measured from the first member, squares keep their precision however far the subgroup lies from the rest.
     size, from_x, from_y = 0, 0.0, 0.0
     sum_x = sum_y = xx = xy = yy = 0.0
@@ -125,9 +148,18 @@ def _summary(data: Floats, frame: Frame, mask: Words, bits: Words, x: int, y: in
     return Summary(size, from_x + dx, from_y + dy, xx - sum_x * dx, xy - sum_x * dy, yy - sum_y * dy)
 
 
+def merged(first: Summary, second: Summary) -> Summary:
+    """The pairwise update. Each field may be an array."""
+    size = first.size + second.size
+    share = second.size / np.maximum(size, 1)
+    dx, dy, weight = second.x - first.x, second.y - first.y, share * first.size
+    xx, xy = first.xx + second.xx + weight * dx * dx, first.xy + second.xy + weight * dx * dy
+    return Summary(size, first.x + share * dx, first.y + share * dy, xx, xy, first.yy + second.yy + weight * dy * dy)
+
+
 @lean_step
 def _without(whole: Summary, part: Summary) -> Summary:
-    """The pairwise update of two summaries, solved for one of them."""
+    """`merged`, solved for one of the two."""
     size = whole.size - part.size
     ratio = part.size / max(size, 1)
     dx, dy, weight = part.x - whole.x, part.y - whole.y, ratio * whole.size
@@ -183,7 +215,7 @@ def _distance(metric: Floats, scratch: Floats) -> float:
 
 @lean_step
 def _quality(measure: ModelMeasure, size: int, statistic: float, scratch: Floats) -> float:
-    rows, distance = len(measure.data), _distance(measure.metric, scratch)
+    rows, distance = measure.rows, _distance(measure.metric, scratch)
     scratch[STATISTIC, 0] = statistic
     if not distance > _NEGLIGIBLE or rows - size < (measure.min_size if measure.complement else 1):
         return -np.inf

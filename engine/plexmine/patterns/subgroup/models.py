@@ -1,19 +1,24 @@
 """Targets and a model class, as the search needs them."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints, Words
 from plexmine.core.kernels import lean_kernel
+from plexmine.core.shards import Shards
 from plexmine.errors import PlexmineError, listing
+from plexmine.patterns.items import Items
 from plexmine.patterns.significance import log_normal_tail
 from plexmine.patterns.subgroup import model_kernels as kernels
-from plexmine.patterns.subgroup.chances import RankTest
-from plexmine.patterns.subgroup.logistic import fit_logistic
+from plexmine.patterns.subgroup.logistic import FAILED, derivatives, newton_step
 from plexmine.patterns.subgroup.model_kernels import REFERENCE, STATISTIC, SUBGROUP, LogisticMeasure, ModelMeasure
-from plexmine.patterns.subgroup.population import Ends, is_binary
+from plexmine.patterns.subgroup.population import Arranged, Population
+from plexmine.patterns.subgroup.space import SubgroupSpace
+from plexmine.patterns.subgroup.targets import is_binary
 
 Model = Literal["mean", "variance", "multivariate_mean", "correlation", "slope", "logistic"]
 ModelQuality = Literal["test", "difference", "entropy"]
@@ -46,22 +51,27 @@ class Parameter(NamedTuple):
 class ModelTarget:
     """The search sees standardised columns; parameters and qualities come back in the targets' own units."""
 
-    def __init__(self, model: Model, names: list[str], targets: list[Floats], quality: ModelQuality) -> None:
-        self._model, self._names, self._quality = model, names, quality
-        for name, values in zip(names, targets, strict=True):
-            if values.min() == values.max():
+    def __init__(
+        self, population: Population, model: Model, quality: ModelQuality, min_size: int, *, complement: bool
+    ) -> None:
+        targets, names, rows = population.targets, population.names, population.size
+        self._model, self._names = model, names
+        for name, (least, minus_most) in zip(names, targets.total(_bounds, np.minimum), strict=True):
+            if least == -minus_most:
                 raise PlexmineError(
                     f"{name} is the same in every row, so no model can be fitted. Choose another target."
                 )
-        self._centre, self._scale = (np.array([of(each) for each in targets]) for of in (np.mean, np.std))
+        self.is_constant = False
+        self._centre = targets.total(lambda targets: np.array([each.sum() for each in targets])) / rows
+        self._scale = np.sqrt(targets.total(self._squares) / rows)
         if model == "logistic":
-            if not is_binary(targets[-1]):
+            if not targets.total(lambda targets: is_binary(targets[-1]), min):
                 raise PlexmineError(f"The last target is the outcome, and {names[-1]} is not binary. Give a value.")
             self._centre[-1], self._scale[-1] = 0, 1
-        self._data = (np.column_stack(targets) - self._centre) / self._scale
-        self._comoments = np.einsum("ri,rj->ij", self._data, self._data)
+        self.rows = targets.map(self.arrange)
+        self._comoments = self.rows.total(lambda rows: np.einsum("ri,rj->ij", rows.values, rows.values))
         related = self._comoments[:-1, :-1] if model == "logistic" else self._comoments
-        if CLASSES[model].most > 2 and np.linalg.eigvalsh(related)[0] < 1e-9 * len(self._data):
+        if CLASSES[model].most > 2 and np.linalg.eigvalsh(related)[0] < 1e-9 * rows:
             raise PlexmineError(f"One of {listing(names[: len(related)])} follows from the others. Leave it out.")
         self._units = {
             "variance": self._scale**2,
@@ -71,22 +81,28 @@ class ModelTarget:
         }.get(model, self._scale)
         self.unit = 1.0 if quality == "test" or model == "multivariate_mean" else float(self._units.max())
         self._population = self._logistic_fit() if model == "logistic" else np.zeros(0)
-
-    def measure(self, min_size: int, *, complement: bool) -> ModelMeasure:
-        if self._model == "multivariate_mean":
-            metric = np.linalg.inv(self._comoments / len(self._data))
+        if model == "multivariate_mean":
+            metric = np.linalg.inv(self._comoments / rows)
         else:
             metric = np.diag((self._units / self._units.max()) ** 2)
-        return (LogisticMeasure if self._model == "logistic" else ModelMeasure)(
+        self.measure = (LogisticMeasure if model == "logistic" else ModelMeasure)(
             min_size=min_size,
-            model=CLASSES[self._model].kernel,
-            quality=_QUALITIES[self._quality],
+            model=CLASSES[model].kernel,
+            quality=_QUALITIES[quality],
             complement=complement,
-            data=self._data,
+            rows=rows,
+            data=np.zeros((0, len(names))),
             comoments=self._comoments,
             metric=np.ascontiguousarray(metric),
             population=self._population,
         )
+
+    def arrange(self, targets: list[Floats]) -> Arranged:
+        return Arranged(np.arange(len(targets[0])), (np.column_stack(targets) - self._centre) / self._scale)
+
+    def space(self, items: Items, rows: Arranged, *, is_shard: bool = False) -> SubgroupSpace:
+        measure = type(self.measure)(*self.measure._replace(data=rows.values))
+        return SubgroupSpace(items, measure, rows.order, np.zeros(len(rows.order), np.int64))
 
     def parameters(self, fitted: Floats) -> list[Parameter]:
         """A subgroup's, with the one that differs most, in standard deviations, first."""
@@ -100,23 +116,13 @@ class ModelTarget:
             parameters.append(Parameter("(intercept)", *intercepts.tolist()))
         return parameters
 
-    def rank_tests(self, ends: Ends | None) -> list[RankTest]:
-        """For each parameter, a test of how far the rows pull it: their influence on the population's model."""
-        columns = self._data.T
-        x, y, correlation = columns[0], columns[-1], self._comoments[0, -1] / len(self._data)
-        if self._model == "variance":
-            columns = (x * x)[None]
-        elif self._model == "correlation":
-            columns = (x * y - correlation * (x * x + y * y) / 2)[None]
-        elif self._model == "slope":
-            columns = (x * (y - correlation * x))[None]
-        elif self._model == "logistic":
-            chance = (1 + np.tanh((self._population[:-1] @ columns[:-1] + self._population[-1]) / 2)) / 2
-            centre = np.average(columns[:-1], axis=1, weights=chance * (1 - chance))
-            columns = (columns[:-1] - centre[:, None]) * (y - chance)
-        return [RankTest(each, ends) for each in columns]
+    def influences(self) -> Iterator[Shards[Floats]]:
+        """For each parameter, how far each row pulls it down in the population's model."""
+        centre = self.rows.total(self._weighted_sums) if self._model == "logistic" else np.ones(1)
+        for parameter in range(len(self._units)):
+            yield self.rows.map(partial(self._influence, parameter, centre / centre[-1]))
 
-    def log_chance(self, fitted: Floats, members: Ints, tests: list[RankTest]) -> float:
+    def log_chance(self, fitted: Floats, by_ranks: Floats) -> float:
         """The larger of two. The model's own test trusts normal errors, and ranks also react to other differences."""
         statistic, count = float(fitted[STATISTIC, 0]), len(self._units)
         if count == 1:
@@ -125,14 +131,41 @@ class ModelTarget:
             from scipy.special import chdtrc
 
             own = math.log(max(chdtrc(count, statistic**2), 1e-320))
-        return max(own, min(test.log_chance(members, two_sided=True) for test in tests) + math.log(count))
+        return max(own, float(by_ranks.min()) + math.log(count))
+
+    def _squares(self, targets: list[Floats]) -> Floats:
+        return np.array([((each - centre) ** 2).sum() for each, centre in zip(targets, self._centre, strict=True)])
+
+    def _influence(self, parameter: int, centre: Floats, rows: Arranged) -> Floats:
+        x, y, correlation = rows.values[:, parameter], rows.values[:, -1], self._comoments[0, -1] / self.measure.rows
+        upwards: Floats = x
+        if self._model == "variance":
+            upwards = x * x
+        elif self._model == "correlation":
+            upwards = x * y - correlation * (x * x + y * y) / 2
+        elif self._model == "slope":
+            upwards = x * (y - correlation * x)
+        elif self._model == "logistic":
+            upwards = (x - centre[parameter]) * (y - self._chances(rows))
+        return -upwards
+
+    def _chances(self, rows: Arranged) -> Floats:
+        # Not a matrix product, whose rounding depends on a row's place and so would part rows that tie.
+        odds = sum(weight * column for weight, column in zip(self._population[:-1], rows.values.T, strict=False))
+        chances: Floats = (1 + np.tanh((odds + self._population[-1]) / 2)) / 2
+        return chances
+
+    def _weighted_sums(self, rows: Arranged) -> Floats:
+        """Of each predictor, and then of the weights."""
+        chances = self._chances(rows)
+        weights = chances * (1 - chances)
+        return np.append(weights @ rows.values[:, :-1], weights.sum())
 
     def _logistic_fit(self) -> Floats:
-        width = self._data.shape[1]
-        weights = np.zeros(width)
-        if not _fit_all(
-            self._data, np.empty(0, np.int32), np.empty(0, np.uint64), weights, np.empty((width + 1, width))
-        ):
+        weights, taken = np.zeros(len(self._names)), 0
+        while taken >= 0:
+            taken = newton_step(weights, self.rows.total(partial(_derivatives, weights)), taken)
+        if taken == FAILED:
             raise PlexmineError(
                 f"{listing(self._names[:-1])} separate the outcomes of {self._names[-1]} without error, so a logistic "
                 "model has no best fit. Leave a predictor out."
@@ -140,6 +173,16 @@ class ModelTarget:
         return weights
 
 
+def _bounds(targets: list[Floats]) -> Floats:
+    return np.array([(each.min(initial=np.inf), -each.max(initial=-np.inf)) for each in targets])
+
+
+def _derivatives(weights: Floats, rows: Arranged) -> Floats:
+    room = np.empty((len(weights) + 1, len(weights)))
+    _derive_all(rows.values, np.empty(0, np.int32), np.empty(0, np.uint64), weights, room)
+    return room
+
+
 @lean_kernel
-def _fit_all(data: Floats, no_rows: Ints, no_bits: Words, weights: Floats, room: Floats) -> bool:
-    return fit_logistic(data, no_rows, no_bits, no_bits, True, 1, weights, room)[1]
+def _derive_all(data: Floats, no_rows: Ints, no_bits: Words, weights: Floats, room: Floats) -> None:
+    derivatives(data, no_rows, no_bits, no_bits, True, weights, room)

@@ -1,108 +1,167 @@
 """The rows of a search, nodes or edges: their targets, and the attributes that describe them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import polars as pl
 
-from plexmine.core.arrays import Bools, Floats, Ints, Longs
+from plexmine.core.arrays import Floats, Longs
 from plexmine.core.chaining import NodeColumn, node_values
 from plexmine.core.graph import Graph
 from plexmine.core.notes import collecting, note
-from plexmine.core.selectors import describe_nodes
+from plexmine.core.scales import Scale
+from plexmine.core.selectors import Describers, describe_nodes
+from plexmine.core.shards import Held, Shards
 from plexmine.core.threads import side_by_side
-from plexmine.errors import PlexmineError, listing, unknown
+from plexmine.errors import PlexmineError, listing
 from plexmine.patterns.coding import Coded, numbered
 from plexmine.patterns.edge_rows import describe_edges
-from plexmine.patterns.items import coded_columns
-from plexmine.patterns.subgroup.edge_targets import edge_columns, edge_values
+from plexmine.patterns.items import Items, coded_columns
+from plexmine.patterns.subgroup.clusters import Ends, Labelled
+from plexmine.patterns.subgroup.edge_targets import edge_columns, looked_up, pair_values
+from plexmine.patterns.subgroup.language import language_items
+from plexmine.patterns.subgroup.ranks import SortedKeys, SortedKeysHere
+from plexmine.patterns.subgroup.space import ScoringSpace, SubgroupSpace
+from plexmine.patterns.subgroup.targets import Rows, Value, count_left_out, have_all, target_numbers, values_for
 
-Rows = Literal["nodes", "edges"]
-Value = str | int | float | bool
-
+Describing = TypeVar("Describing", Coded, Scale)
 _Attributes = tuple[list[Coded], dict[str, pl.Series]]
 
-# Squares must neither overflow nor vanish.
-_LARGEST, _SMALLEST = 1e150, 1e-150
+
+class Arranged(NamedTuple):
+    """Targets as a search has them: its row r is row `order[r]` of the population, and has `values[r]`."""
+
+    order: Longs
+    values: Floats
 
 
-class Describers(NamedTuple):
-    """The options that choose selectors."""
+class Target(Protocol):
+    measure: Any
+    is_constant: bool
+    rows: Shards[Arranged]
 
-    attributes: Sequence[str] | None
-    ignore: Sequence[str] | None
-    selectors: Mapping[str, str] | None
-    bins: int
+    def arrange(self, targets: list[Floats]) -> Arranged: ...
 
-
-class Ends(NamedTuple):
-    source: Ints
-    target: Ints
-    directed: bool
-    trail: Ints | None
-
-    def take(self, rows: Longs) -> "Ends":
-        trail = None if self.trail is None else self.trail[rows]
-        return Ends(self.source[rows], self.target[rows], self.directed, trail)
+    def space(self, items: Items, rows: Arranged, *, is_shard: bool = False) -> SubgroupSpace: ...
 
 
-class Population(NamedTuple):
-    """The rows that have all targets."""
+@dataclass
+class Population(ABC):
+    """The rows that have all targets, on either engine."""
 
-    columns: list[Coded]
     names: list[str]
-    targets: list[Floats]
-    ends: Ends | None
+    size: int
     left_out: int
+    targets: Shards[list[Floats]]
+    ends: Shards[Ends] | None
 
-    @property
-    def size(self) -> int:
-        return self.columns[0].row_count
+    @abstractmethod
+    def items(self, min_rows: int, negations: bool, max_values: int) -> Items: ...
+
+    @abstractmethod
+    def space(self, items: Items, target: Target) -> ScoringSpace: ...
+
+    @abstractmethod
+    def shuffled(self, space: Any, items: Items, target: Target, random: np.random.Generator) -> ScoringSpace:
+        """Like what `space` gave, with the targets shuffled among the rows."""
+
+    @abstractmethod
+    def ranked(self, keys: Shards[Floats], *, is_sorted: bool = False) -> SortedKeys:
+        """With `is_sorted`, the keys rise within each shard."""
+
+    @abstractmethod
+    def by_label(self, rows: Shards[Labelled]) -> Shards[Labelled]:
+        """With all rows of a label in one shard."""
+
+
+@dataclass
+class _LocalPopulation(Population):
+    columns: list[Coded]
+
+    def items(self, min_rows: int, negations: bool, max_values: int) -> Items:
+        return language_items(self.columns, min_rows, negations, max_values)
+
+    def space(self, items: Items, target: Target) -> ScoringSpace:
+        return target.rows.total(lambda rows: target.space(items, rows))
+
+    def shuffled(self, space: Any, items: Items, target: Target, random: np.random.Generator) -> ScoringSpace:
+        return SubgroupSpace(items, space.measure, random.permutation(self.size), space.covers.whole.values)
+
+    def ranked(self, keys: Shards[Floats], *, is_sorted: bool = False) -> SortedKeys:
+        return keys.total(lambda keys: SortedKeysHere(keys if is_sorted else np.sort(keys)))
+
+    def by_label(self, rows: Shards[Labelled]) -> Shards[Labelled]:
+        return rows
 
 
 def read_population(
     graph: Graph, rows: Rows, targets: Sequence[NodeColumn], value: Value | None, describers: Describers
 ) -> Population:
     """With a `value`, the last target is whether a row has it."""
+    if graph.distributed:
+        from plexmine.patterns.sharded.population import sharded_population
+
+        return sharded_population(graph, rows, targets, value, describers)
     columns, raw, ends = (_nodes if rows == "nodes" else _edges)(graph, targets, describers)
-    numbers = [*(target_numbers(each, None) for each in raw[:-1]), target_numbers(raw[-1], value)]
-    names = [each.name for each in raw]
-    # A frame or a result may hold what is also stored as an attribute.
-    columns = [each for each in columns if not _is_target(each, names)] if rows == "nodes" else columns
-    if not columns:
+    numbers, names = list(map(target_numbers, raw, values_for(raw, value))), [each.name for each in raw]
+    columns = without_targets(columns, names) if rows == "nodes" else columns
+    columns, numbers, ends = with_all_targets(columns, numbers, ends)
+    size = len(numbers[0])
+    left_out = count_left_out(size, len(raw[0]), names, rows)
+    return _LocalPopulation(names, size, left_out, Held([numbers]), ends and Held([ends]), columns)
+
+
+def without_targets(columns: Sequence[Describing], names: Sequence[str]) -> list[Describing]:
+    """A frame or a result may hold what is also stored as an attribute."""
+    scales = [each if isinstance(each, Scale) else each.scale for each in columns]
+    is_kept = [scale.kind == "condition" or scale.attribute not in names for scale in scales]
+    if not any(is_kept):
         raise PlexmineError(f"No attribute but the target, {listing(names)}, is left to make descriptions of.")
-    present, left_out = rows_with(numbers, names, rows)
-    if left_out:
-        kept = np.flatnonzero(present)
-        columns, numbers = [each.take(kept) for each in columns], [each[kept] for each in numbers]
-        ends = ends and ends.take(kept)
-    return Population(columns, names, numbers, ends, left_out)
+    return list(compress(columns, is_kept))
 
 
-def rows_with(targets: Sequence[Floats], names: Sequence[str], rows: Rows) -> tuple[Bools, int]:
-    """Which rows have all targets, and how many do not."""
-    present = ~np.logical_or.reduce([np.isnan(each) for each in targets])
-    if not present.any():
-        wanted = f" with a value for {' and '.join(names)}" if len(present) else ""
-        raise PlexmineError(f"There are no {rows}{wanted} here. Load some, or widen the view.")
-    if left_out := len(present) - int(np.count_nonzero(present)):
-        note(f"{left_out:,} of {len(present):,} {rows} have no {' or no '.join(names)}, and were left out.")
-    return present, left_out
+def with_all_targets(
+    columns: list[Coded], targets: list[Floats], ends: Ends | None
+) -> tuple[list[Coded], list[Floats], Ends | None]:
+    present = have_all(targets)
+    if present.all():
+        return columns, targets, ends
+    kept = np.flatnonzero(present)
+    return [each.take(kept) for each in columns], [each[kept] for each in targets], ends and ends.take(kept)
 
 
-def is_binary(values: Floats) -> bool:
-    return all(((part == 0) | (part == 1)).all() for part in (values[:100], values))
+def stored_names(targets: Sequence[NodeColumn], stored: Collection[str]) -> list[str | None]:
+    """Each target's name if it is a stored column."""
+    return [each if isinstance(each, str) and each in stored else None for each in targets]
 
 
-def _is_target(column: Coded, names: Sequence[str]) -> bool:
-    return column.scale.kind != "condition" and column.scale.attribute in names
+def edge_columns_read(
+    graph: Graph, own: Sequence[str | None], attributes: Sequence[str] | None
+) -> tuple[list[str], list[str]]:
+    """The columns of `edges` that the targets and the tests need, and those that must not describe."""
+    names, trail = set(filter(None, own)), {"trail"} & graph.contents.edge_attributes.keys()
+    return sorted({*names, *trail, *["layer"] * (not all(own))}), [*names, *trail - set(attributes or ())]
+
+
+@contextmanager
+def as_node_target(graph: Graph, target: NodeColumn) -> Iterator[None]:
+    try:
+        yield
+    except PlexmineError:
+        if isinstance(target, str) and target in edge_columns(graph):
+            raise PlexmineError(f"{target} is a column of the edges. To describe edges, set rows to edges.") from None
+        raise
 
 
 def _nodes(
     graph: Graph, targets: Sequence[NodeColumn], describers: Describers
 ) -> tuple[list[Coded], list[pl.Series], None]:
-    own = [each if isinstance(each, str) and each in graph.contents.node_attributes else None for each in targets]
+    own = stored_names(targets, graph.contents.node_attributes)
     computed, attributes = side_by_side(
         lambda: [_node_target(graph, each) for each, name in zip(targets, own, strict=True) if name is None],
         lambda: _node_attributes(graph, [name for name in own if name is not None], describers),
@@ -129,73 +188,25 @@ def _node_attributes(graph: Graph, own: list[str], describers: Describers) -> _A
 
 
 def _node_target(graph: Graph, target: NodeColumn) -> pl.Series:
-    try:
+    with as_node_target(graph, target):
         return node_values(graph, target, "target")
-    except PlexmineError:
-        if isinstance(target, str) and target in edge_columns(graph):
-            raise PlexmineError(f"{target} is a column of the edges. To describe edges, set rows to edges.") from None
-        raise
 
 
 def _edges(
     graph: Graph, targets: Sequence[NodeColumn], describers: Describers
 ) -> tuple[list[Coded], list[pl.Series], Ends]:
-    attributes, ignore, selectors, bins = describers
-    own = [each if isinstance(each, str) and each in edge_columns(graph) else None for each in targets]
-    names = sorted(set(filter(None, own)))
-    trail = {"trail"} & graph.contents.edge_attributes.keys()
-    read, without = sorted({*names, *trail, *["layer"] * (not all(own))}), [*names, *trail - set(attributes or ())]
-    edges = describe_edges(graph, attributes, ignore, selectors, bins, read=read, without=without)
+    own = stored_names(targets, edge_columns(graph))
+    read, without = edge_columns_read(graph, own, describers.attributes)
+    edges = describe_edges(graph, *describers, read=read, without=without)
     table = edges.table
     if not all(own):
         table = table.with_columns(
             source=graph.node_ids.gather(edges.source), target=graph.node_ids.gather(edges.target)
         )
     values = [
-        table.get_column(name) if name else edge_values(graph, target, table.select("source", "target", "layer"))
+        table.get_column(name) if name else looked_up(table, *pair_values(graph, target))
         for target, name in zip(targets, own, strict=True)
     ]
-    trails = numbered(table["trail"]).astype(np.int32) if trail and table.height else None
+    trails = numbered(table["trail"]).astype(np.int32) if "trail" in read and table.height else None
     directed = all(layer.directed for layer in graph.layers)
     return edges.columns, values, Ends(edges.source, edges.target, directed, trails)
-
-
-def target_numbers(column: pl.Series, value: Value | None) -> Floats:
-    """With NaN where a row has no target."""
-    if value is not None:
-        column = _has_value(column, value)
-    elif not (column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null)):
-        raise PlexmineError(
-            f"{column.name} holds neither numbers nor true and false, so value must say what to look for: "
-            f"one of {listing(_values(column))}."
-        )
-    numbers = column.cast(pl.Float64).to_numpy()
-    largest = np.fmax.reduce(np.abs(numbers), initial=0)
-    if largest > _LARGEST:
-        raise PlexmineError(f"{column.name} has values that are infinite or too large to add up. Leave those rows out.")
-    if 0 < largest < _SMALLEST:
-        raise PlexmineError(f"All values of {column.name} are within {_SMALLEST:g} of 0. Scale them up, or take logs.")
-    return numbers
-
-
-def _has_value(column: pl.Series, value: Value) -> pl.Series:
-    # The command line gives text, so 1, "1", 1.0 and true must mean the same for a column of numbers or of flags.
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    if column.dtype == pl.List:
-        has = column.cast(pl.List(pl.String)).list.contains(text).fill_null(False)
-    elif column.dtype.is_numeric() or column.dtype == pl.Boolean:
-        wanted = pl.Series([{"true": "1", "false": "0"}.get(text.lower(), text)])
-        exact = column.dtype.is_integer() and text.lstrip("-").isdecimal()
-        numbers = column if exact else column.cast(pl.Float64).fill_nan(None)
-        has = numbers == wanted.cast(numbers.dtype, strict=False)
-    else:
-        has = column.cast(pl.String) == text
-    if len(column) and not has.any():
-        raise unknown("value", text, _values(column), column.name)
-    return has
-
-
-def _values(column: pl.Series) -> list[str]:
-    """The most frequent first."""
-    values = (column.explode() if column.dtype == pl.List else column).drop_nulls().cast(pl.String).rename("value")
-    return values.value_counts().sort("count", "value", descending=[True, False])["value"].to_list()

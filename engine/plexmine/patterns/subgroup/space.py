@@ -8,9 +8,10 @@ from numba.extending import overload
 
 from plexmine.core.arrays import Floats, Ints, Longs, Words
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.shards import Shards
 from plexmine.core.threads import map_ranges, map_tasks
 from plexmine.patterns.items import Items, Pattern
-from plexmine.patterns.search import Turn
+from plexmine.patterns.search import LocalSpace, Space, Turn
 from plexmine.patterns.subgroup.covers import (
     Covers,
     Frame,
@@ -70,16 +71,33 @@ class Scores(NamedTuple):
     estimate: Floats
 
 
-class SubgroupSpace:
+class ScoringSpace(Space, Protocol):
+    """Subgroups on either engine."""
+
+    batch: int
+    """How many patterns to score between two looks at the clock."""
+
+    @property
+    def parts(self) -> Shards[Any]:
+        """A `SubgroupSpace` for each shard of the rows."""
+
+    def scores(self, patterns: Ints) -> Scores: ...
+
+    def fitted(self, patterns: Sequence[Pattern]) -> list[Floats]: ...
+
+
+class SubgroupSpace(LocalSpace):
     """Its row r is row `order[r]` of the items, and has `values[r]`, or that row of the measure's data."""
+
+    batch = 2000
 
     def __init__(self, items: Items, measure: Measure, order: Longs, values: Longs) -> None:
         self.family, self.order = items.family, order
         self.longest = len(set(items.family.tolist()))
-        self._measure, self._covers = measure, covers_of(items, order, values)
-        self._words = len(self._covers.whole.first_value)
+        self.measure, self.covers = measure, covers_of(items, order, values)
+        self._words = len(self.covers.whole.first_value)
         self._effort = ASSESSORS[type(measure)][1]
-        self._own_lane = self._new_lane(1, 0)
+        self._own_lane = self.new_lane(1, 0)
 
     def score_first_level(self, walk: Walk, rules: Rules, bar: Bar) -> None:
         singles = np.arange(len(self.family), dtype=np.int32)[:, None]
@@ -89,10 +107,8 @@ class SubgroupSpace:
         return int(np.clip(self._effort * self._words * len(self.family) // 20_000, 4, 32))
 
     def lane(self, walk: Walk, rules: Rules) -> Turn:
-        lane = self._new_lane(rules.max_length, len(self.family))
-        return lambda bar, work: _take_turn(
-            self._covers, self._measure, lane, walk, rules, bar, 4 * work // self._effort
-        )
+        lane = self.new_lane(rules.max_length, len(self.family))
+        return lambda bar, work: _take_turn(self.covers, self.measure, lane, walk, rules, bar, 4 * work // self._effort)
 
     def scores(self, patterns: Ints, *, estimates: bool = False) -> Scores:
         """Of many patterns of one length, a row each."""
@@ -101,38 +117,41 @@ class SubgroupSpace:
 
         def score(start: int, stop: int) -> None:
             part = Scores._make(each[start:stop] for each in scores)
-            _look_up(self._covers, self._measure, self._new_lane(1, 0), patterns[start:stop], estimates, part)
+            _look_up(self.covers, self.measure, self.new_lane(1, 0), patterns[start:stop], estimates, part)
 
         map_ranges(score, len(patterns), 1 + _WORDS_PER_TASK // (self._words * min(self._effort, 100)))
         return scores
 
     def quality(self, pattern: Pattern) -> float:
         scores = Scores(np.empty(1, np.int64), np.empty(1), np.empty(1))
-        _look_up(self._covers, self._measure, self._own_lane, np.array([pattern], np.int32), False, scores)
+        _look_up(self.covers, self.measure, self._own_lane, np.array([pattern], np.int32), False, scores)
         return float(scores.quality[0])
 
-    def fitted(self, pattern: Pattern) -> Floats:
+    def fitted(self, patterns: Sequence[Pattern]) -> list[Floats]:
         """What a model's measure leaves in its scratch array."""
-        self.quality(pattern)
-        return self._own_lane.scratch.copy()
+        fits = []
+        for pattern in patterns:
+            self.quality(pattern)
+            fits.append(self._own_lane.scratch.copy())
+        return fits
 
     def members(self, pattern: Sequence[int]) -> Ints:
         lane, rows = self._own_lane, np.empty(len(self.order), np.int32)
-        return rows[: list_rows(self._covers, np.array(pattern, np.int32), lane.small, lane.masks[0], rows)]
+        return rows[: list_rows(self.covers, np.array(pattern, np.int32), lane.small, lane.masks[0], rows)]
 
     def totals(self, patterns: Sequence[Pattern], values: Floats, weights: Floats) -> Floats:
         """For each pattern, the sum of its rows' weights, and that of their weighted values."""
 
         def add_up(pattern: Pattern) -> tuple[float, float]:
-            lane = self._new_lane(1, 0)
-            return add_rows(self._covers, np.array(pattern, np.int32), lane.small, lane.masks[0], values, weights)
+            lane = self.new_lane(1, 0)
+            return add_rows(self.covers, np.array(pattern, np.int32), lane.small, lane.masks[0], values, weights)
 
         return np.array(map_tasks(add_up, patterns)).reshape(-1, 2)
 
-    def _new_lane(self, levels: int, items: int) -> Lane:
-        shape = scratch_shape(self._measure) if isinstance(self._measure, ModelMeasure) else (0, 0)
+    def new_lane(self, levels: int, items: int) -> Lane:
+        shape = scratch_shape(self.measure) if isinstance(self.measure, ModelMeasure) else (0, 0)
         masks, candidates = np.empty((levels, self._words), np.uint64), np.empty(items, np.int32)
-        return Lane(small_frame(self._covers, items), masks, candidates, np.zeros(items, np.int32), np.zeros(shape))
+        return Lane(small_frame(self.covers, items), masks, candidates, np.zeros(items, np.int32), np.zeros(shape))
 
 
 def _assess(*arguments: Any) -> tuple[int, float, float]:

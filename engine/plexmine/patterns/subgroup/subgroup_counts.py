@@ -12,19 +12,20 @@ from plexmine.core.graph import Graph
 from plexmine.core.narrowing import condition_on
 from plexmine.core.notes import note
 from plexmine.core.options import Fraction
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins, describe_nodes, node_selectors_query
 from plexmine.core.target_rows import SPLIT
 from plexmine.errors import PlexmineError
 from plexmine.patterns.significance import LEVEL
-from plexmine.patterns.subgroup.chances import RankTest
-from plexmine.patterns.subgroup.population import Value, rows_with, target_numbers
+from plexmine.patterns.subgroup.ranks import log_chance_of
+from plexmine.patterns.subgroup.targets import Value, count_left_out, have_all, is_binary, target_numbers
 from plexmine.quoting import Fragment, literal
 
 
 @analysis
+@distributed()
 def subgroup_counts(
     graph: Graph,
     *,
@@ -58,12 +59,14 @@ def subgroup_counts(
         raise PlexmineError("condition takes the place of attributes, ignore and selectors. Give one or the other.")
     column = node_values(graph, target, "target")
     values = target_numbers(column, value)
-    present, left_out = rows_with([values], [column.name], "nodes")
+    present = have_all([values])
+    left_out = count_left_out(int(present.sum()), len(values), [column.name], "nodes")
     summary: dict[str, Any] = {
         "rows": len(values) - left_out,
         "left_out": left_out,
         "target": column.name,
         "mean": float(values[present].mean()),
+        "binary": is_binary(values[present]),
     }
     if condition is None:
         nodes = graph.node_columns("nodes.node_key AS key")
@@ -85,7 +88,7 @@ def _p_value(values: Floats, holds: Bools) -> float:
     if holds.all() or not holds.any():
         note(f"{'Every' if holds.all() else 'No'} node with a target meets the condition.")
         return 1.0
-    p_value = math.exp(RankTest(values, None).log_chance(np.flatnonzero(holds).astype(np.int32), two_sided=True))
+    p_value = math.exp(log_chance_of(values, np.flatnonzero(holds), two_sided=True))
     if p_value >= LEVEL:
         note(f"The difference from the other nodes is not significant at {LEVEL}.")
     return p_value

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -11,17 +10,17 @@ import polars as pl
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Fraction, Positive, Seed
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
-from plexmine.core.selectors import Bins
+from plexmine.core.selectors import Bins, Describers
+from plexmine.core.shards import holding
 from plexmine.patterns.search import Goal
-from plexmine.patterns.subgroup.chances import RankTest
-from plexmine.patterns.subgroup.filters import CANDIDATES_PER_CHOICE, by_weighted_covering, makes_irrelevant
-from plexmine.patterns.subgroup.language import language_items
+from plexmine.patterns.subgroup.filters import CANDIDATES_PER_CHOICE, Irrelevance, by_weighted_covering
 from plexmine.patterns.subgroup.means import Direction, MeanTarget, Quality
 from plexmine.patterns.subgroup.mining import Margin, MaxValues, Mining, Permutations
-from plexmine.patterns.subgroup.population import Describers, Rows, Value, read_population
+from plexmine.patterns.subgroup.population import read_population
+from plexmine.patterns.subgroup.targets import Rows, Value
 
 _COLUMNS = {
     "rank": pl.Int64,
@@ -32,6 +31,8 @@ _COLUMNS = {
 
 
 @analysis
+@distributed()
+@holding()
 def subgroups(
     graph: Graph,
     *,
@@ -111,7 +112,7 @@ def subgroups(
     """
     deadline = None if time_limit is None else time.monotonic() + time_limit
     population = read_population(graph, rows, [target], value, Describers(attributes, ignore, selectors, bins))
-    mean = MeanTarget(population.names[0], population.targets[0], quality, a, direction)
+    mean = MeanTarget(population, quality, a, direction, min_size)
     goal = Goal(
         k=k * CANDIDATES_PER_CHOICE if weighted_covering else k,
         max_length=max_length,
@@ -119,23 +120,22 @@ def subgroups(
         max_overlap=max_overlap,
         pruning=pruning,
         deadline=deadline,
-        outdoes=partial(makes_irrelevant, mean) if relevant_only else None,
+        relevancy=Irrelevance(mean.mean, mean.two_sided) if relevant_only else None,
     )
-    items = language_items(population.columns, min_size, negations, max_values if disjunctions else 1)
-    measure, values = mean.measure(min_size)
-    mining = Mining(population, items, measure, mean.order, values, goal, beam_width if method == "beam" else None)
-    space, outcome = mining.run()
-    best = by_weighted_covering(mean, space, outcome.best, k) if weighted_covering else outcome.best
+    items = population.items(min_size, negations, max_values if disjunctions else 1)
+    mining = Mining(population, items, mean, goal, beam_width if method == "beam" else None)
+    outcome = mining.run()
+    best = by_weighted_covering(mean, mining.space, outcome.best, k) if weighted_covering else outcome.best
+    patterns = [each.pattern for each in best]
 
     def log_chances() -> list[float]:
-        test = RankTest(mean.values, mining.ends, is_sorted=True)
-        return [test.log_chance(space.members(each.pattern), two_sided=mean.two_sided) for each in best]
+        return mining.by_ranks(patterns, mean.row_keys, mean.keys, two_sided=mean.two_sided)
 
     p_values = mining.p_values(best, log_chances, permutations, seed)
-    totals = space.totals([each.pattern for each in best], mean.values, np.ones(population.size)).tolist()
+    totals = mining.space.parts.total(lambda part: part.totals(patterns, part.values, np.ones(len(part.values))))
     table = [
         (rank, *items.describe(each.pattern), int(size), total / size, each.quality * mean.unit, p_value)
-        for rank, (each, (size, total), p_value) in enumerate(zip(best, totals, p_values, strict=True), 1)
+        for rank, (each, (size, total), p_value) in enumerate(zip(best, totals.tolist(), p_values, strict=True), 1)
     ]
-    summary = mining.summary(outcome, p_values, target=population.names[0], mean=mean.mean)
+    summary = mining.summary(outcome, p_values, target=population.names[0], mean=mean.mean, binary=mean.binary)
     return Result(pl.DataFrame(table, _COLUMNS, orient="row"), summary=summary)

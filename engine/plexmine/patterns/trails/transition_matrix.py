@@ -1,12 +1,13 @@
 """The first-order Markov chain of the view's edges."""
 
 from plexmine.core.graph import Graph
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.patterns.trails.counts import refuse_negative_counts
 
 
 @analysis
+@distributed()
 def transition_matrix(graph: Graph) -> Result:
     """How often trails go from each place to each other, and with what probability.
 

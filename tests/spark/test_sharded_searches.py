@@ -1,0 +1,295 @@
+"""The sharded searches beside the local ones, option by option. The shards lie in this process, so it needs no Java."""
+
+from collections import Counter
+from dataclasses import dataclass, fields
+
+import numpy as np
+import polars as pl
+import pytest
+
+import plexmine as pm
+from plexmine.core.graph import Graph
+from plexmine.core.shards import Held
+from plexmine.errors import PlexmineError
+from plexmine.patterns.community_qualities import QUALITIES
+from plexmine.patterns.sharded import rounds, value_counts
+from plexmine.patterns.sharded.reading import shuffled
+from tests.spark.searches import assert_same_search, firm
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InShards(Graph):
+    count: int = 3
+    distributed = True
+
+    def shard_count(self, rows):
+        return self.count
+
+    def shards(self, query, count, deal):
+        return Held(deal(Graph.select(self, query).sample(fraction=1, shuffle=True, seed=count), count))
+
+
+def in_shards(graph, count=3):
+    return InShards(**{each.name: getattr(graph, each.name) for each in fields(graph)}, count=count)
+
+
+def check(name, graph, count=3, **options):
+    analysis = getattr(pm, name)
+    local = analysis(graph, **options)
+    assert_same_search(analysis(in_shards(graph, count), **options), local)
+    return local
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return firm(2500, 9000)
+
+
+@pytest.fixture(scope="module")
+def small():
+    return firm(90, 400, seed=1)
+
+
+SHARED = [
+    {},
+    {"keep_redundant": True, "k": 40},
+    {"min_improvement": 0.01},
+    {"max_overlap": 0.3},
+    {"max_length": 1},
+    {"bins": 3, "selectors": {"seasoned": "age > 50 OR score > 1"}, "ignore": ["tags"]},
+]
+OF_SUBGROUPS = [
+    {"negations": True, "max_length": 2},
+    {"disjunctions": True, "max_values": 3, "attributes": ["office", "role", "active"]},
+    {"method": "beam", "beam_width": 6, "max_length": 4},
+]
+
+
+@pytest.mark.parametrize("quality", QUALITIES)
+@pytest.mark.parametrize(
+    "options", [*SHARED, {"min_size": 40, "max_length": 5}, {"pruning": False, "max_length": 2}], ids=str
+)
+def test_comodo(graph, quality, options):
+    assert len(check("comodo", graph, quality=quality, **options)) > 0
+
+
+@pytest.mark.parametrize("target", ["score", "active"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        *SHARED,
+        *OF_SUBGROUPS,
+        {"direction": "low", "a": 0.2},
+        {"direction": "both", "quality": "adjusted_residual"},
+        {"quality": "lift", "min_size": 30},
+        {"relevant_only": True},
+        {"relevant_only": True, "direction": "both", "max_overlap": 0.8},
+        {"weighted_covering": True, "direction": "both"},
+        {"pruning": False, "max_length": 2},
+    ],
+    ids=str,
+)
+def test_subgroups_of_nodes(graph, target, options):
+    assert len(check("subgroups", graph, target=target, **options)) > 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"target": "role", "value": "lead", "quality": "chi_square"},
+        {"target": "tags", "value": "t1", "quality": "gain"},
+        {"target": "age", "attributes": ["name", "joined", "office"], "min_size": 1, "max_length": 1, "k": 3},
+        {"target": "degree"},
+        {"target": "weight", "rows": "edges", "max_length": 2},
+        {"target": "layer", "value": "mail", "rows": "edges", "max_length": 2, "negations": True},
+        {"target": "weight", "rows": "edges", "attributes": ["topic", "time", "same.office"], "k": 70, "min_size": 2},
+        {"target": "weight", "rows": "edges", "attributes": ["role"], "selectors": {"up": "source < target"}},
+    ],
+    ids=str,
+)
+def test_other_targets_and_edges(graph, options):
+    assert len(check("subgroups", graph, **options)) > 0
+
+
+def test_directed_edges_and_targets_from_frames(graph):
+    mail = graph.view(layers=["mail"], node_filter="age IS NULL OR age > 25")
+    pairs = (
+        mail.edges()
+        .select("source", "target")
+        .unique()
+        .sort("source", "target")
+        .with_columns(rank=pl.int_range(pl.len()))
+    )
+    assert len(check("subgroups", mail, target=pairs.head(1500), rows="edges", max_length=2)) > 0
+    assert len(check("subgroups", mail, target=graph.nodes().select("node", "age").head(2000), max_length=2)) > 0
+
+
+MODELS = {
+    "mean": ["score"],
+    "variance": ["score"],
+    "correlation": ["age", "score"],
+    "slope": ["age", "score"],
+    "multivariate_mean": ["age", "score", "active"],
+    "logistic": ["age", "score", "active"],
+}
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"against": "complement", "quality": "entropy"}, {"quality": "difference", "max_overlap": 0.4}],
+    ids=str,
+)
+def test_exceptional_models(graph, model, options):
+    assert len(check("exceptional_models", graph, model=model, targets=MODELS[model], **options)) > 0
+
+
+@pytest.mark.parametrize("options", OF_SUBGROUPS, ids=str)
+def test_exceptional_models_with_further_options(graph, options):
+    assert len(check("exceptional_models", graph, model="slope", targets=["age", "score"], **options)) > 0
+
+
+def test_exceptional_models_of_edges(graph):
+    options = {"model": "correlation", "targets": ["weight", "minutes"], "rows": "edges", "max_length": 1}
+    assert len(check("exceptional_models", graph, **options)) > 0
+
+
+@pytest.mark.parametrize("count", [1, 7])
+def test_any_number_of_shards(small, count):
+    check("comodo", small, count, quality="inverse_odf", min_size=3)
+    check("subgroups", small, count, target="score", negations=True, max_overlap=0.5, k=4, max_length=2)
+    check("subgroups", small, count, target="weight", rows="edges", attributes=["office", "topic"])
+    check("exceptional_models", small, count, model="variance", targets=["score"], min_size=8)
+
+
+def test_shards_may_be_empty(small):
+    few = small.view(node_filter="node < 'n2'")
+    assert len(check("comodo", few, 20, min_size=2, max_length=2)) > 0
+    assert len(check("subgroups", few, 20, target="score", min_size=2, relevant_only=True, max_overlap=0.9)) > 0
+    assert len(check("subgroups", few, 20, target="weight", rows="edges", attributes=["office"], min_size=2)) > 0
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_small_rounds_and_paged_values_change_nothing(seed, monkeypatch):
+    monkeypatch.setattr(rounds, "_FIRST_ROUND", 300)
+    monkeypatch.setattr(rounds, "_LARGEST_ROUND", 3000)
+    graph = firm(1300 + 100 * seed, 3000, seed)
+    check("comodo", graph, 2 + seed, quality=QUALITIES[seed % 4], max_length=4, min_size=3 + 4 * seed)
+    check("subgroups", graph, 2 + seed, target="score", max_length=4, bins=2 + seed, a=seed / 5)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("subgroups", {"target": "role"}),
+        ("subgroups", {"target": "role", "value": "king"}),
+        ("subgroups", {"target": "weight"}),
+        ("subgroups", {"target": "score", "quality": "gain"}),
+        ("subgroups", {"target": "score", "attributes": ["score"]}),
+        ("subgroups", {"target": "score", "attributes": ["name"], "disjunctions": True}),
+        ("subgroups", {"target": "weight", "rows": "edges", "attributes": ["weight"]}),
+        ("exceptional_models", {"model": "logistic", "targets": ["score", "age"]}),
+        ("comodo", {"attributes": []}),
+    ],
+    ids=str,
+)
+def test_refusals_are_the_same(graph, name, options):
+    messages = []
+    for each in (graph, in_shards(graph)):
+        with pytest.raises(PlexmineError) as error:
+            getattr(pm, name)(each, **options)
+        messages.append(str(error.value)[:50])
+    assert messages[0] == messages[1]
+
+
+def test_views_without_edges_or_nodes_are_refused(small):
+    with pytest.raises(PlexmineError, match="needs edges"):
+        pm.comodo(in_shards(small.view(edge_filter="weight < -99")))
+    with pytest.raises(PlexmineError, match="There are no nodes"):
+        pm.subgroups(in_shards(small.view(node_filter="age > 999")), target="score")
+
+
+def test_a_time_limit_stops_after_the_first_round(graph):
+    result = pm.comodo(in_shards(graph), time_limit=1e-6)
+    assert not result.summary["complete"]
+    assert result.table["length"].to_list() == [1] * 10
+
+
+def test_pruning_spares_most_steps(graph):
+    for name, options in [("comodo", {"quality": "inverse_odf", "min_size": 30}), ("subgroups", {"target": "score"})]:
+        pruned, full = (getattr(pm, name)(in_shards(graph), pruning=each, **options) for each in (True, False))
+        assert pruned.summary["steps"] < full.summary["steps"] / 2
+
+
+def test_shuffling_tells_planted_from_noise(small):
+    graph = in_shards(firm(400, 2000))
+    for name, options in [("comodo", {}), ("subgroups", {"target": "score"})]:
+        assert getattr(pm, name)(graph, permutations=19, max_length=1, **options).table["p_value"][0] == 1 / 20
+    noise = {"model": "variance", "targets": ["age"], "attributes": ["role"], "permutations": 150}
+    there, here = (pm.exceptional_models(each, **noise).table["p_value"][0] for each in (in_shards(small), small))
+    assert there == pytest.approx(here, abs=0.2)
+
+
+def test_every_order_of_the_rows_is_equally_likely():
+    random, shards = np.random.default_rng(0), Held([np.array([0, 1]), np.array([], int), np.array([2, 3])])
+    orders = Counter(tuple(map(tuple, shuffled(shards, np.concatenate, random).shards)) for _ in range(2400))
+    assert len(orders) == 24
+    assert all(60 < count < 140 for count in orders.values())
+
+
+def test_one_selector_that_covers_most_rows_loads_no_shard_more(graph, monkeypatch):
+    """`staff` is true of 97% of the nodes, and of both ends of most edges."""
+    sizes, total = [], Held.total
+
+    def watched(self, work, *merge):
+        if hasattr(self.shards[0], "members"):
+            sizes.append([len(part.members((0,))) for part in self.shards])
+        return total(self, work, *merge)
+
+    for name, options in [("comodo", {}), ("subgroups", {"target": "weight", "rows": "edges"})]:
+        options |= {"attributes": ["staff", "office", "role"], "keep_redundant": True}
+        assert check(name, graph, 8, **options).table["description"].str.contains("staff = true").any()
+        with monkeypatch.context() as patch:
+            patch.setattr(Held, "total", watched)
+            getattr(pm, name)(in_shards(graph, 8), **options)
+    assert min(map(sum, sizes)) > 2200
+    assert all(max(each) < 1.3 * sum(each) / 8 for each in sizes)
+
+
+def test_the_driver_gets_less_than_a_byte_an_edge_though_no_two_edges_are_alike(monkeypatch):
+    from pyspark.cloudpickle import dumps
+
+    edges, random = 300_000, np.random.default_rng(0)
+    columns = {name: random.random(edges) for name in ("weight", "length")}
+    ends = dict(zip(("source", "target"), random.integers(800, size=(2, edges)), strict=True))
+    rows = pl.DataFrame(ends | columns).with_columns(code=pl.format("c{}", pl.int_range(edges) // 2))
+    graph = in_shards(
+        pm.load(":memory:", edges=rows, nodes=pl.DataFrame({"node": range(800), "age": random.random(800)}))
+    )
+    answers, total = [], Held.total
+
+    def watched(self, work, *merge):
+        answer = total(self, work, *merge)
+        answers.append(len(dumps(answer)))
+        return answer
+
+    monkeypatch.setattr(Held, "total", watched)
+    monkeypatch.setattr(InShards, "select", None)
+    pm.comodo(graph)
+    pm.subgroups(graph, target="weight", rows="edges", max_length=2)
+    pm.exceptional_models(graph, model="slope", targets=["length", "weight"], rows="edges", max_length=1)
+    assert len(answers) > 30
+    assert max(answers) < edges
+
+
+def test_a_paged_column_answers_as_the_sorted_one():
+    random = np.random.default_rng(0)
+    values = np.r_[random.normal(size=5000), np.zeros(3000), random.integers(5, size=900)]
+    shards = Held(np.array_split(random.permutation(values), 5))
+    [column] = value_counts.value_counts(shards, lambda own: [value_counts.counted(pl.Series(own))])
+    values.sort()
+    assert (len(column), column.n_unique()) == (len(values), len(np.unique(values)))
+    for position in [0, *random.integers(len(values), size=30), len(values) - 1]:
+        assert column[position] == values[position]
+        for side in ("left", "right"):
+            assert column.search_sorted(values[position], side) == np.searchsorted(values, values[position], side)
