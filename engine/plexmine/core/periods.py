@@ -51,7 +51,7 @@ def calendar(first: datetime, last: datetime, every: Period, zone: str, most: in
     return pl.DataFrame({"period": names, "since": utc[:-1], "until": utc[1:]})
 
 
-def name_pattern(every: str) -> str:
+def name_pattern(every: Period) -> str:
     """How `strftime` names a period of this length by its start."""
     return _CALENDAR[every][2]
 

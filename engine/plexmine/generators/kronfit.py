@@ -159,7 +159,7 @@ def _blocks(links: csr_array, rows: Longs, matrix: Floats, pairs: _Pairs) -> pl.
     """Rows that begin with the same digits make a block. A link without direction is an arc each way."""
     coarse, rest = matrix, pairs.power - 1
     while rest and len(coarse) * len(matrix) <= _LARGEST_SIZE:
-        coarse, rest = np.kron(coarse, matrix), rest - 1
+        coarse, rest = np.asarray(np.kron(coarse, matrix), np.float64), rest - 1
     expected = coarse * matrix.sum() ** rest - (not pairs.loops) * np.diag(coarse.diagonal()) * matrix.trace() ** rest
     block = (rows // len(matrix) ** rest).astype(np.uint8)
     cells = np.repeat(block * np.uint8(len(coarse)), np.diff(links.indptr)) + block[links.indices]

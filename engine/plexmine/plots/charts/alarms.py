@@ -17,7 +17,7 @@ from plexmine.plots.style import FAINT_INK, GREY, ORANGE, VERMILION
 _MOST_NAMED = 8
 _APART = 0.045
 """Of the axis, so that two numbers do not touch."""
-_WIDE_RANGE = 50
+_WIDE_RANGE = 20
 
 
 @picture("alarms", of=["tensor_anomalies"])
@@ -53,20 +53,19 @@ def alarms(result: Result) -> Chart:
 
 
 def _panel(result: Result, rows: pl.DataFrame, stripes: Series, y: str, limit: str, title: str, height: int) -> Panel:
-    rows = rows.select("time", "period", y, limit, "cause")
-    values: Any = pl.concat([rows[y], rows[limit]]).drop_nulls()
-    values = values.filter(values > 0)
-    is_wide = len(values) > 0 and values.max() > _WIDE_RANGE * values.median()
+    rows, up = rows.select("time", "period", y, limit, "cause", place=y), Axis(title, least=0)
+    limits: Any = rows[limit].filter(rows[limit] > 0)
+    if len(limits) and (rows[y] > _WIDE_RANGE * limits.max()).any():
+        # The threshold would lie flat on a plain axis. Errors at or near 0 lie on the floor of this one.
+        up = Axis([title, "(log scale)"], "log")
+        rows = rows.with_columns(pl.col("place").clip(limits.min() / _WIDE_RANGE))
     return Panel.of(
         time_axis(result),
-        # Errors that are 0 but for rounding must not stretch the axis.
-        Axis([title, "(log scale)"], "log", least=max(values.min(), values.median() / 1000))
-        if is_wide
-        else Axis(title, least=0),
+        up,
         stripes,
-        Series("Threshold", rows.select("time", limit), "time", limit, "dashes", FAINT_INK),
-        Series("Error", rows, "time", y),
-        Series("Above the threshold", rows.filter(pl.col(y) > pl.col(limit)), "time", y, "diamonds", VERMILION),
+        Series("Threshold", rows, "time", limit, "dashes", FAINT_INK, guide=True),
+        Series("Error", rows, "time", "place"),
+        Series("Above the threshold", rows.filter(pl.col(y) > pl.col(limit)), "time", "place", "diamonds", VERMILION),
         height=height,
     )
 
@@ -75,7 +74,7 @@ def _by_excess(rung: pl.DataFrame) -> pl.DataFrame:
     excess = pl.max_horizontal(
         pl.col("error") / pl.col("threshold"), pl.col("member_excess") / pl.col("member_threshold")
     )
-    return rung.sort(excess.fill_null(1), descending=True, maintain_order=True)
+    return rung.sort(excess.fill_nan(1).fill_null(1), descending=True, maintain_order=True)
 
 
 def _members(result: Result) -> pl.DataFrame:
@@ -93,7 +92,7 @@ def _causes_listed(named: pl.DataFrame, members: pl.DataFrame) -> alt.Chart:
         lines.append(f"{row['number']}. {row['period']}: {shortened(row['cause'] or 'spread widely' + most, 76)}")
     step = LINE + 3
     rows = pl.DataFrame({"text": lines, "left": 0, "top": [step * place for place in range(len(lines))]})
-    listed = alt.Chart(rows, width=10, height=step * len(lines)).mark_text(align="left", baseline="top")
+    listed: alt.Chart = alt.Chart(rows, width=10, height=step * len(lines)).mark_text(align="left", baseline="top")
     return listed.encode(*pixels("left", "top"), text="text:N")
 
 

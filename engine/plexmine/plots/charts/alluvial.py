@@ -42,15 +42,15 @@ def lay_out(members: pl.DataFrame, height: int) -> Alluvial:
 
     blocks = _ordered(blocks, flows)
     room = pl.col("size") * pixels + _GAP
-    blocks = blocks.with_columns(top=(room.cum_sum() - room + (height - room.sum()) / 2).over("column"))
+    blocks = blocks.with_columns(top=(room.cum_sum() - room + (height + _GAP - room.sum()) / 2).over("column"))
     blocks = blocks.with_columns(
         bottom=pl.col("top") + pl.col("size") * pixels,
         colour=pl.col("community").replace_strict(_colours(blocks), return_dtype=pl.String),
     )
     ribbons = flows.with_columns(thickness=pl.col("nodes") * pixels).filter(pl.col("thickness") >= _THINNEST_RIBBON)
     ribbons = ribbons.sort("nodes", descending=True, maintain_order=True).head(_MOST_RIBBONS)
-    left_out = 1 - ribbons["nodes"].sum() / flows["nodes"].sum() if len(flows) else 0.0
-    return Alluvial(blocks, _attached(ribbons, blocks), float(left_out))
+    left_out = 1 - float(ribbons["nodes"].sum()) / float(flows["nodes"].sum()) if len(flows) else 0.0
+    return Alluvial(blocks, _attached(ribbons, blocks), left_out)
 
 
 def _flows(members: pl.DataFrame) -> pl.DataFrame:
@@ -95,13 +95,15 @@ def _ordered(blocks: pl.DataFrame, flows: pl.DataFrame) -> pl.DataFrame:
 
 def _colours(blocks: pl.DataFrame) -> dict[int, str]:
     """The largest choose first. A colour is used again, but not in the same column or the next."""
-    lives = blocks.filter(pl.col("community") != OTHERS).group_by("community")
-    ranked = lives.agg(pl.sum("size"), first=pl.min("column"), last=pl.max("column"))
+    named = blocks.filter(pl.col("community") != OTHERS)
+    lives = named.group_by("community").agg(pl.sum("size"), first=pl.min("column"), last=pl.max("column"))
+    lives = lives.sort(-pl.col("size"), "community")
+    # Those of one column come last, and the columns take turns, so that none is left all grey.
+    is_brief = pl.col("first") == pl.col("last")
+    turn = pl.when(is_brief).then(pl.int_range(pl.len()).over("first", "last")).otherwise(-1)
     taken: dict[str, list[tuple[int, int]]] = {colour: [] for colour in COLOURS}
     colours = {OTHERS: GREY}
-    for community, _, first, last in ranked.sort(
-        pl.col("first") == pl.col("last"), -pl.col("size"), "community"
-    ).rows():
+    for community, _, first, last in lives.sort(turn, maintain_order=True).rows():
         free = [colour for colour, spans in taken.items() if all(b < first - 1 or a > last + 1 for a, b in spans)]
         colours[community] = min(free, key=lambda colour: len(taken[colour]), default=SPARE)
         taken.get(colours[community], []).append((first, last))

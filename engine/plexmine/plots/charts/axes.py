@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import altair as alt
 import polars as pl
 
-from plexmine.core.periods import name_pattern
+from plexmine.core.periods import Period, name_pattern
 from plexmine.core.result import Result
 
 PADDING = 8
@@ -101,7 +101,7 @@ def time_axis(result: Result, title: str = "Time") -> Axis:
     return Axis(f"{title} ({zone_of(result)})", "time")
 
 
-def on_the_clock(result: Result, table: pl.DataFrame, every: str | None, column: str = "time") -> pl.DataFrame:
+def on_the_clock(result: Result, table: pl.DataFrame, every: Period | None, column: str = "time") -> pl.DataFrame:
     """With `time` as milliseconds on the clock of the file's time zone, and in words as `period`.
 
     Drawn as if they were UTC, these are the same wherever the picture is opened.
@@ -138,7 +138,11 @@ def _labels(finest: float, largest: float) -> dict[str, str]:
 def _log_ticks(least: float, most: float, count: int) -> dict[str, Any]:
     decades = math.log10(most) - math.log10(least)
     if decades < 0.8:
-        return {"tickCount": count, **_labels(least, most)}
+        finest = (most - least) / count
+        unit = 10.0 ** math.floor(math.log10(finest))
+        even = next(lead * unit for lead in (1, 2, 5, 10) if lead * unit >= finest)
+        ticks = [even * each for each in range(math.ceil(least / even), math.floor(most / even) + 1)]
+        return {"values": ticks, **_labels(least, most)}
     leads = (1, 2, 5) if 3 * decades <= count or decades < 2 else (1,)
     step = math.ceil(decades / max(count, 4))
     powers = range(math.floor(math.log10(least)), math.ceil(math.log10(most)) + 1)

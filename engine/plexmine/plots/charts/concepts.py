@@ -1,6 +1,7 @@
 """A tensor's concepts: the heaviest members of each mode, and when each concept is active."""
 
 from dataclasses import replace
+from typing import Any
 
 import altair as alt
 import polars as pl
@@ -18,6 +19,7 @@ _MOST_CONCEPTS, _MOST_MEMBERS = 6, 5
 _TALL, _GAP = _MOST_MEMBERS * LINE, 20
 _HEAD, _BAR, _FIGURE = 100, 60, 42
 _FAINT = 0.005
+"""Of the largest. What is smaller would have no bar to see."""
 
 
 def untimed_modes(result: Result) -> list[str]:
@@ -44,7 +46,9 @@ def components(result: Result) -> Chart:
 
 @picture("concepts", of=["tucker"])
 def core_entries(result: Result) -> Chart:
-    shown = result["core"].sort(pl.col("value").abs(), descending=True, maintain_order=True).head(_MOST_CONCEPTS)
+    size = pl.col("value").abs()
+    shown = result["core"].sort(size, descending=True, maintain_order=True).head(_MOST_CONCEPTS)
+    shown = shown.filter(size >= _FAINT * size.max())
     heads = [(f"Entry {', '.join(map(str, row[:-1]))}", row[-1]) for row in shown.rows()]
     words = first_of(
         len(shown), len(result["core"]), "entries, each of which ties a component of every mode", "largest"
@@ -82,10 +86,11 @@ def _concepts(
     *sentences: str | None,
 ) -> Chart:
     """A row for each name and strength in `heads`. In the tables, `concept` counts those from 0."""
-    members = members.filter(pl.col("concept") < len(heads), pl.col("weight").abs() >= _FAINT)
+    size = pl.col("weight").abs()
+    members = members.filter(pl.col("concept") < len(heads), size > _FAINT * size.max().over("concept", "mode"))
     if members.is_empty():
         raise PlexmineError("There is nothing to draw, since no concept has a member that stands out.")
-    members = members.sort(pl.col("weight").abs(), descending=True, maintain_order=True)
+    members = members.sort(size, descending=True, maintain_order=True)
     members = members.with_columns(line=pl.int_range(pl.len()).over("concept", "mode")).filter(
         pl.col("line") < _MOST_MEMBERS
     )
@@ -127,16 +132,19 @@ def _members(heads: list[tuple[str, float]], members: pl.DataFrame, modes: list[
         end=start + pl.col("weight").abs() * _BAR,
         middle=pl.col("concept") * (_TALL + _GAP) + (pl.col("line") + 0.5) * LINE,
         colour=pl.when(pl.col("weight") < 0).then(pl.lit(VERMILION)).otherwise(pl.lit(BLUE)),
-        text=pl.Series(f"{weight:.2f}".replace("-", "−") for weight in members["weight"]),
+        text=pl.Series(
+            f"{weight:.{2 if abs(weight) >= 0.005 else 3}f}".replace("-", "−") for weight in members["weight"]
+        ),
     )
     tops = [place * (_TALL + _GAP) for place in range(len(heads))]
     bold = [(name, 0.0, top + 0.5 * LINE) for (name, _), top in zip(heads, tops, strict=True)]
     bold += [(shortened(mode, 16), start, -_GAP) for mode, start in starts.items()]
     faint = [(f"strength {number(each)}", 0.0, top + 1.6 * LINE) for (_, each), top in zip(heads, tops, strict=True)]
 
-    def written(words: list[tuple[str, float, float]], **mark: object) -> alt.Chart:
+    def written(words: list[tuple[str, float, float]], **mark: Any) -> alt.Chart:
         data = pl.DataFrame(words, {"text": pl.String, "x": pl.Float64, "y": pl.Float64}, orient="row")
-        return alt.Chart(data, mark={"type": "text", "align": "left", **mark}).encode(*pixels("x", "y"), text="text:N")
+        texts: alt.Chart = alt.Chart(data).mark_text(align="left", **mark)
+        return texts.encode(*pixels("x", "y"), text="text:N")
 
     base = alt.Chart(rows, description="Members").encode(tooltip=tips)
     bars = base.mark_bar(size=LINE - 4, orient="horizontal")

@@ -1,5 +1,6 @@
 """Points, lines and bands on one pair of axes, with one legend and with tooltips."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -16,9 +17,10 @@ Mark = Literal["points", "rings", "diamonds", "line", "dashes", "dots", "band", 
 
 THINNED = "Crowded points are thinned, keeping the extremes."
 
-_DOTTED_UP_TO = 60
+_FEW_MARKS, _DOTTED_UP_TO = 15, 60
 _DASHES = {"dashes": [7, 4], "dots": [2, 3]}
 _FAINT = 0.25
+_LEGEND_LETTERS = 100
 # The legend's symbols, as filled paths.
 _SYMBOLS: dict[Mark, str] = {
     "points": "circle",
@@ -109,7 +111,8 @@ class Panel:
         """A layer of dots whose areas show a column."""
         texts, tips = tooltips(rows, _told(rows))
         dots = alt.Chart(rows.select(x, y, size, *texts), description=title).mark_circle(color=BLUE, opacity=0.6)
-        return dots.encode(area(rows[size], title), tooltip=tips, **self.at(x, y))
+        layer: alt.Chart = dots.encode(area(rows[size], title), tooltip=tips, **self.at(x, y))
+        return layer
 
     def labelled(self, text: str, x: float, y: float, **mark: Any) -> "Panel":
         """With words beside a point, on the side that has more room."""
@@ -118,34 +121,43 @@ class Panel:
         return replace(self, labels=(*self.labels, ({"x": x, "y": y, "text": text}, side | mark)))
 
     def _layers(self, series: Series) -> list[alt.Chart]:
-        rows, place = series.rows, self.at(series.x, series.y)
+        rows, place, is_few = series.rows, self.at(series.x, series.y), len(series.rows) <= _FEW_MARKS
 
         def layer(rows: pl.DataFrame, mark: dict[str, Any], *, tips: bool = False, **encoding: Any) -> alt.Chart:
             data = rows.select(series.x, *series.heights)
             if tips and not series.guide:
                 texts, encoding["tooltip"] = tooltips(rows, _told(rows))
                 data = data.with_columns(texts)
-            mark = {"color": series.colour, "clip": series.clipped} | mark
-            return alt.Chart(data, mark=mark, description=series.name).encode(**place, **encoding)
+            style: dict[str, Any] = {"color": series.colour, "clip": series.clipped} | mark
+            chart: alt.Chart = alt.Chart(data, mark=alt.MarkDef(**style), description=series.name)
+            return chart.encode(**place, **encoding)
 
         match series.mark:
             case "band":
-                return [layer(rows, {"type": "area", "opacity": _FAINT}, y2=alt.Y2(field=series.top))]
+                return [layer(rows, {"type": "area", "opacity": _FAINT}, y2=f"{series.top}:Q")]
             case "bars":
                 room = (self.width - 2 * PADDING) * (series.step / (self.x.ends[1] - self.x.ends[0]) or 0.1)
                 bar = {"type": "bar", "orient": "vertical", "size": max(1, room - min(2, room / 5))}
                 return [layer(rows, bar, tips=True)]
             case "rules":
-                return [layer(rows, {"type": "rule", "strokeWidth": 2, "opacity": 2 * _FAINT}, tips=True)]
+                return [
+                    layer(rows, {"type": "rule", "strokeWidth": 2 if is_few else 1, "opacity": 2 * _FAINT}, tips=True)
+                ]
             case "points" | "rings":
                 size = 45 if rows.height <= 2 * _DOTTED_UP_TO else 22
                 point = {"type": "point", "filled": series.mark == "points", "size": size, "strokeWidth": 1.2}
                 return [layer(rows, point | {"opacity": 0.85}, tips=True)]
             case "diamonds":
-                diamond = {"type": "point", "filled": True, "shape": "diamond", "size": 120, "opacity": 1}
+                diamond = {
+                    "type": "point",
+                    "filled": True,
+                    "shape": "diamond",
+                    "size": 120 if is_few else 50,
+                    "opacity": 1,
+                }
                 return [layer(rows, diamond, tips=True)]
         dashes = {"strokeDash": _DASHES[series.mark]} if series.mark in _DASHES else {}
-        width = 2 if series.guide or rows.height <= 2 * _DOTTED_UP_TO else 1.4
+        width = 2 if rows.height <= 2 * _DOTTED_UP_TO else 1.4
         line = layer(rows, {"type": "line", "strokeWidth": width, "strokeJoin": "round", **dashes})
         if series.guide:
             return [line]
@@ -208,11 +220,11 @@ def _legend(series: Sequence[Series]) -> alt.Chart:
     """A layer that draws nothing. The legends of the real layers would not merge into one."""
     named = {each.name: each for each in series}
     colours = [each.colour + f"{round(255 * _FAINT):x}" * (each.mark == "band") for each in named.values()]
-    letters = sum(len(name) + 7 for name in named)
+    lines = math.ceil(sum(len(name) + 7 for name in named) / _LEGEND_LETTERS)
     legend = alt.Legend(
         title=None,
         orient="top",
-        columns=len(named) if letters < 100 else max(1, 95 // (max(map(len, named)) + 7)),
+        columns=math.ceil(len(named) / lines),
         columnPadding=16,
         offset=10,
         symbolOpacity=1,
@@ -225,5 +237,5 @@ def _legend(series: Sequence[Series]) -> alt.Chart:
         return {"shorthand": "series:N", "scale": alt.Scale(domain=list(named), range=values), "legend": legend}
 
     symbols = [_SYMBOLS[each.mark] for each in named.values()]
-    chart = alt.Chart(pl.DataFrame({"series": list(named)})).mark_point(filled=True, size=0)
+    chart: alt.Chart = alt.Chart(pl.DataFrame({"series": list(named)})).mark_point(filled=True, size=0)
     return chart.encode(color=alt.Color(**key(colours)), shape=alt.Shape(**key(symbols)))

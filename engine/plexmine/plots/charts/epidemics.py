@@ -1,6 +1,7 @@
 """The course of an epidemic, its threshold, and what vaccinating or seeding achieves."""
 
 from dataclasses import replace
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -128,6 +129,7 @@ def _with_names(panel: Panel, rows: pl.DataFrame, title: str, *sentences: str) -
     longest = LETTER * max(map(len, named["name"]))
     is_slanted = longest + 8 > panel.width / len(rows)
     across = replace(panel.x, title=f"{panel.x.title}, one after another", room=24 + 0.7 * longest * is_slanted)
-    panel, slant = replace(panel, x=across), {"angle": 315, "align": "right"} if is_slanted else {}
-    names = alt.Chart(named, mark={"type": "text", "y": panel.height + 10, **slant})
+    panel = replace(panel, x=across)
+    slant: dict[str, Any] = {"angle": 315, "align": "right"} if is_slanted else {}
+    names = alt.Chart(named).mark_text(y=panel.height + 10, **slant)
     return panel.titled(title, *sentences, more=[names.encode(text="name:N", **panel.at("rank"))])

@@ -64,7 +64,7 @@ def diameter(result: Result) -> Chart:
     widest = rows.select(margin.max()).item()
     panel = Panel.of(
         time_axis(result),
-        Axis("Distance (hops)", least=0, most=1.06 * band["high"].max()),  # type: ignore[operator]
+        Axis("Distance (hops)", least=0, most=1.06 * (figures["peak"] + widest)),
         Series("Effective diameter", rows, "time", "effective_diameter"),
         Series(
             "95% interval",

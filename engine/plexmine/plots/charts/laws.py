@@ -13,7 +13,7 @@ from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.kinds import picture
 from plexmine.plots.labels import counted, in_words, node_names, number, options_in
 from plexmine.plots.picture import Chart
-from plexmine.plots.style import FAINT_INK, GREEN, ORANGE, PINK, VERMILION
+from plexmine.plots.style import GREEN, ORANGE, PINK, VERMILION
 
 # Below this share of the largest, a network value is 0 but for rounding.
 _NEGLIGIBLE = 1e-7
@@ -148,13 +148,13 @@ def hops(result: Result) -> Chart:
 def distances(result: Result) -> Chart:
     rows = result.table.select("hops", share=np.diff(result.table["share"], prepend=0))
     up = Axis("Share of the connected pairs", "share", least=0)
-    return _hops(result, "How far apart the pairs of nodes are", up, Series("Pairs", rows, "hops", "share"))
+    return _hops(result, "How far apart the pairs of nodes are", up, Series("Pairs", rows, "hops", "share", "bars"))
 
 
 def _hops(result: Result, title: str, up: Axis, pairs: Series) -> Chart:
     figures = result.summary
     effective = pl.DataFrame({"hops": [figures["effective_diameter"]]})
-    mark = Series(f"Effective diameter: {number(effective.item())}", effective, "hops", None, "rules", FAINT_INK)
+    mark = Series(f"Effective diameter: {number(effective.item())}", effective, "hops", None, "rules", VERMILION)
     return Panel.of(Axis("Distance (hops)", "whole"), up, pairs, mark).titled(
         title,
         f"90% of the connected pairs lie within {number(effective.item())} hops.",

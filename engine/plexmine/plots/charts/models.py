@@ -49,6 +49,8 @@ def laws(result: Result) -> Chart:
         series = []
         for side, (network, colour) in zip(("graph", "other"), colours.items(), strict=True):
             rows = result[part].filter(network=side).select(x, y).unique(maintain_order=True)
+            if part == "degrees":  # among the linked nodes, like the distance between the curves
+                rows = rows.filter(pl.col(x) > 0).with_columns(pl.col(y) / pl.first(y))
             rows = visible_values(rows) if part == "network_values" else rows
             series.append(Series(network, rows, x, y, "line" if side == "graph" else "dashes", colour))
         panel = Panel.of(across, up, *series, width=265, height=175)
@@ -58,7 +60,7 @@ def laws(result: Result) -> Chart:
         is_thinned |= panel.is_thinned
     title = heading(
         f"This network against {_other(result)}",
-        "Equal curves are 0 apart. Weights are ignored.",
+        "Equal curves are 0 apart. Weights and nodes without a link are ignored.",
         THINNED if is_thinned else None,
     )
     return alt.ConcatChart(concat=charts, columns=2, title=title, spacing=24)

@@ -1,5 +1,7 @@
 """A stream of windows: how well the model fits each, and which concepts lead in it."""
 
+import math
+
 import altair as alt
 import polars as pl
 
@@ -7,13 +9,14 @@ from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis, on_the_clock, time_axis
 from plexmine.plots.charts.concepts import untimed_modes
 from plexmine.plots.charts.curves import Panel, Series, stacked
+from plexmine.plots.charts.thinning import FEW
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import analysis_of, first_of, options_in, shortened
+from plexmine.plots.labels import analysis_of, counted, first_of, options_in, shortened
 from plexmine.plots.picture import Chart
-from plexmine.plots.style import COLOURS, FAINT_INK
+from plexmine.plots.style import COLOURS, FAINT_INK, GREY
 
 _STREAMS = ("dta", "sta", "wta")
-_MOST_LEADERS = 14
+_MOST_LEADERS, _STRETCHES = 14, 80
 
 
 @picture("error", of=_STREAMS)
@@ -21,8 +24,14 @@ def stream_error(result: Result) -> Chart:
     every, time = result.summary["every"], time_axis(result)
     rows = on_the_clock(result, result.table, every)
     missed, sizes = Series("Error", rows, "time", "error"), Series("Cells", rows, "time", "cells", "bars", FAINT_INK)
+    errors = [missed]
+    if len(rows) > FEW:  # a line through them all would be a blot
+        stride = math.ceil(len(rows) / _STRETCHES)
+        means = rows.group_by(pl.int_range(pl.len()) // stride, maintain_order=True).agg(pl.mean("time", "error"))
+        mean = Series(f"Mean of {counted(stride, every + 's')}", means, "time", "error", guide=True)
+        errors = [Series("Error", rows, "time", "error", "points", GREY), mean]
     panels = [
-        Panel.of(time, Axis("Sum of squares missed", "share", 0, 1), missed, height=210),
+        Panel.of(time, Axis("Sum of squares missed", "share", 0, 1), *errors, height=210),
         Panel.of(time, Axis("Cells", "whole", least=0), sizes, height=80),
     ]
     ranks = []
@@ -37,7 +46,7 @@ def stream_error(result: Result) -> Chart:
         panels,
         f"How well the model of {analysis_of(result)} fits each {every}",
         "The error is measured once the model has learnt from the window. Cells are the window's distinct entries.",
-        legend=[missed, *ranks] if ranks else (),
+        legend=[*errors, *ranks] if len(errors + ranks) > 1 else (),
     )
 
 

@@ -28,7 +28,8 @@ def cells(result: Result) -> Chart:
 def cells_over_time(result: Result) -> Chart:
     rows, (down, left_out) = _cells(result, len(untimed_modes(result))), _side(result, 0, "row")
     every, zone = result.summary["every"], zone_of(result)
-    windows = calendar(*rows["column"].sort()[[0, -1]], every, zone)
+    first, last = rows.select(pl.min("column"), last=pl.max("column")).row(0)
+    windows = calendar(first, last, every, zone)
     stride = math.ceil(len(windows) / _MOST_WINDOWS)
     names = windows["period"].gather_every(stride).to_list()
     rows = rows.with_columns(column=(windows["since"].search_sorted(rows["column"]) // stride).cast(pl.Int64))

@@ -72,8 +72,8 @@ def _ribbons(ribbons: pl.DataFrame, step: float) -> alt.Chart:
         top=pl.concat_list(top.round(1) for top in tops),
         bottom=pl.concat_list((top + pl.col("thickness")).round(1) for top in tops),
     )
-    chart = alt.Chart(data, description="Ribbons").transform_flatten(["x", "top", "bottom"])
-    return chart.mark_area(interpolate="monotone", orient="vertical").encode(
+    chart: alt.Chart = alt.Chart(data, description="Ribbons").mark_area(interpolate="monotone", orient="vertical")
+    return chart.transform_flatten(["x", "top", "bottom"]).encode(
         *pixels("x", "top"),
         alt.Fill("colour:N", scale=None),
         alt.Opacity("opacity:Q", scale=None),
@@ -85,6 +85,7 @@ def _ribbons(ribbons: pl.DataFrame, step: float) -> alt.Chart:
 
 def _blocks(blocks: pl.DataFrame) -> list[alt.Chart]:
     texts, tips = tooltips(blocks.with_columns(community=_named("community")), ["period", "community", "size"])
+    blocks = blocks.with_columns(texts)
     left = pl.col("x") - _BLOCK / 2
     data = blocks.select(*texts, "top", "bottom", "colour", left=left, right=left + _BLOCK)
     boxes = alt.Chart(data, description="Blocks").mark_rect()
@@ -94,12 +95,13 @@ def _blocks(blocks: pl.DataFrame) -> list[alt.Chart]:
     numbers = blocks.filter(pl.col("community") != OTHERS, pl.col("bottom") - pl.col("top") >= 9).select(
         "x",
         "community",
+        pl.selectors.ends_with("_tip"),
         y=(pl.col("top") + pl.col("bottom")) / 2,
         ink=pl.when(pl.col("colour").is_in(_LIGHT)).then(pl.lit(INK)).otherwise(pl.lit("white")),
         points=pl.min_horizontal(10, 1.7 * _BLOCK / pl.col("community").cast(pl.String).str.len_chars()),
     )
-    written = alt.Chart(numbers).mark_text(fontSize={"expr": "datum.points"}, tooltip=False)
-    return [boxes, written.encode(*pixels("x", "y"), alt.Fill("ink:N", scale=None), text="community:N")]
+    written = alt.Chart(numbers).mark_text(fontSize={"expr": "datum.points"})
+    return [boxes, written.encode(*pixels("x", "y"), alt.Fill("ink:N", scale=None), text="community:N", tooltip=tips)]
 
 
 def _column_labels(columns: pl.DataFrame, step: float) -> list[alt.Chart]:

@@ -26,7 +26,7 @@ def _latest(rows: pl.DataFrame) -> tuple[pl.DataFrame, str]:
 def trust(result: Result) -> Chart:
     raters, when = _latest(result["raters"])
     doubted = raters.filter(pl.col("trust") < 0.5)
-    share = doubted["votes"].sum() / raters["votes"].sum()
+    share = int(doubted["votes"].sum()) / int(raters["votes"].sum())
     return histogram(
         raters["trust"],
         "Trust: the weight of a rater's votes",
@@ -82,6 +82,6 @@ def history(result: Result) -> Chart:
     scale = f"Rating, from {number(result.summary['lowest_vote'])} to {number(result.summary['highest_vote'])}"
     return Panel.of(time_axis(result, "Start of the period"), Axis(scale), *series).titled(
         "Ratings over time",
-        "Each is that at the end of its period.",
-        first_of(len(followed), len(most_votes), "nodes, by their votes"),
+        "Each rating is the one at the end of its period.",
+        first_of(len(followed), len(most_votes), "nodes by number of votes", "top"),
     )
