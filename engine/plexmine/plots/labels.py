@@ -20,6 +20,7 @@ LETTER, LINE = 6.6, 14
 """The pixels that a letter takes on average, and a line."""
 LEVEL = 0.05
 """Of significance, as in the analyses, whose modules are slow to import."""
+_INHERITED = re.compile(r"__\w+__|constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to\w*String|valueOf")
 
 
 class Colours(NamedTuple):
@@ -32,7 +33,7 @@ class Colours(NamedTuple):
     def encoding(self, **legend: object) -> alt.Color:
         scale = {"domain": list(self.by_value), "range": list(self.by_value.values())}
         # A field's own title would be written into an expression. That of a legend or an axis is only text.
-        return alt.Color(f"{self.column}:N", scale=scale, legend={"title": self.title, **legend})  # type: ignore[arg-type]
+        return alt.Color(f"{self.column}:N", scale=scale, legend={"title": self.title, **legend})
 
 
 def heading(title: str, *sentences: str | None) -> alt.Title:
@@ -62,6 +63,20 @@ def shortened(text: str, letters: int) -> str:
     if len(text) > letters:
         text = text[: letters - 1 - letters // 3] + "…" + text[-(letters // 3) :]
     return printable(text)
+
+
+def scale_names(names: Iterable[str], letters: int) -> list[str]:
+    """Users' names as the values of a scale: short, and yet all different.
+
+    An unseen space tells apart those that look alike, and marks those on which Vega fails since every JavaScript
+    object has them.
+    """
+    uses: Counter[str] = Counter()
+    marked = []
+    for name in (shortened(name, letters) for name in names):
+        marked.append(name + "\u200b" * (uses[name] + bool(_INHERITED.fullmatch(name))))
+        uses[name] += 1
+    return marked
 
 
 def node_names(graph: Graph | None, ids: Iterable[str]) -> list[str]:

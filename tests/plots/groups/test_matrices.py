@@ -30,6 +30,12 @@ def test_many_layers_with_long_names_stay_apart_and_few():
     assert len(json.dumps(scene.spec)) < 1_000_000
 
 
+def test_places_may_have_names_that_javascript_uses():
+    graph = graph_of([("constructor", "__proto__"), ("toString", "constructor")], directed=True)
+    cells = Scene(pm.transition_matrix(graph)).cells()
+    assert {(a.strip("\u200b"), b.strip("\u200b")) for a, b in cells} == set(graph.edges()["source", "target"].rows())
+
+
 def test_transitions_lead_from_rows_to_columns():
     graph = graph_of([("a", "b", 3), ("a", "c", 1), ("b", "a", 2)], directed=True)
     assert Scene(pm.transition_matrix(graph)).cells() == {("a", "b"): "75%", ("a", "c"): "25%", ("b", "a"): "100%"}

@@ -76,7 +76,7 @@ def ranked_bars(
         rules = alt.Chart(placed.select("bottom")).mark_rule(color="#E4E4E4", x=start, x2=left)
         layers.insert(0, rules.encode(y=_pixels("bottom")))
     return alt.LayerChart(
-        layer=layers, title=title, width=left, height=heights.sum(), resolve={"scale": {"x": "independent"}}
+        layer=layers, title=title, width=left, height=int(heights.sum()), resolve={"scale": {"x": "independent"}}
     )
 
 
@@ -87,7 +87,8 @@ def _lines(placed: pl.DataFrame, texts: list[list[str]], tips: list[alt.Tooltip]
         first_line=pl.col("middle") - pl.Series([LINE * (len(lines) - 1) / 2 for lines in texts]),
     )
     marks = alt.Chart(data).mark_text(lineBreak="\n", lineHeight=LINE, **style)
-    return marks.encode(y=_pixels("first_line"), text="text:N", tooltip=tips)
+    chart: Chart = marks.encode(y=_pixels("first_line"), text="text:N", tooltip=tips)
+    return chart
 
 
 def _panel(
@@ -121,12 +122,12 @@ def _panel(
         "titleAnchor": "start",
         "grid": False,
     }
-    axis |= {"tickCount": ticks, "labelOverlap": True, "labelSeparation": 6, "labelColor": FAINT_INK}  # type: ignore[dict-item]
+    axis |= {"tickCount": ticks, "labelOverlap": True, "labelSeparation": 6, "labelColor": FAINT_INK}
     axis |= _tick_format(bars, placed.schema[bars.column], max(-least, most))
     scale = {"domain": [least, most], "range": span, "nice": False}
 
     def x(column: str) -> alt.X:
-        return alt.X(f"{column}:Q", scale=scale, axis=axis, stack=None)  # type: ignore[arg-type]
+        return alt.X(f"{column}:Q", scale=scale, axis=axis, stack=None)
 
     painted: dict[str, Any] = {"y": _pixels("middle"), "tooltip": tips}
     if colours:

@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from plexmine.plots.labels import LETTER, LINE, finite, number, shortened, tooltips, wrapped
+from plexmine.plots.labels import LETTER, LINE, finite, number, scale_names, tooltips, wrapped
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import INK
 
@@ -130,14 +130,12 @@ def _colour(shade: Shade, most: float, whole: bool) -> alt.Color:
         "format": "~%" if shade.percent else ",.10~g",
         "gradientLength": 140,
     }
-    return alt.Color("value:Q", scale=scale, legend=legend | ({"tickMinStep": 1} if whole else {}))  # type: ignore[arg-type]
+    return alt.Color("value:Q", scale=scale, legend=legend | ({"tickMinStep": 1} if whole else {}))
 
 
 def _labels(side: Side, step: int, channel: type[alt.X] | type[alt.Y]) -> Chart:
     """An axis that names each row or column, or as many as fit."""
-    names = [shortened(str(name), _NAME_LETTERS) for name in side.names or side.order]
-    # Vega keeps a band for each value, so names that are shortened alike must still differ.
-    names = [name + "\u200b" * names[:place].count(name) for place, name in enumerate(names)]
+    names = scale_names(map(str, side.names or side.order), _NAME_LETTERS)
     is_slanted = channel is alt.X and max(map(len, names)) * LETTER > step - 4
     axis = {
         "title": side.title,
@@ -150,8 +148,8 @@ def _labels(side: Side, step: int, channel: type[alt.X] | type[alt.Y]) -> Chart:
         "ticks": False,
         "domain": False,
     }
-    encoding = channel("name:N", scale={"type": "band", "domain": names, "padding": 0}, axis=axis)  # type: ignore[arg-type]
-    return alt.Chart(pl.DataFrame({"name": names[:1]})).mark_point(opacity=0, aria=False).encode(encoding)
+    encoding = channel("name:N", scale={"type": "band", "domain": names, "padding": 0}, axis=axis)
+    return alt.Chart(pl.DataFrame({"name": names[:1]}), mark=alt.MarkDef("point", opacity=0)).encode(encoding)
 
 
 def both_ways(pairs: pl.DataFrame, first: str, second: str) -> pl.DataFrame:

@@ -55,13 +55,14 @@ def histogram(
     x = Axis(axis + " (log scale)" * is_log, kind, bins["low"][0] - room, bins["high"][-1] + room)
     bars = alt.Chart(bins.filter(pl.col("count") > 0), title=heading(title, *remarks, *sentences), height=_HEIGHT)
     # They reach just below the axis, so that a count of one shows beside one of thousands.
-    return bars.mark_rect(xOffset=0.5, x2Offset=-0.5, y2Offset=2).encode(
+    chart: Chart = bars.mark_rect(xOffset=0.5, x2Offset=-0.5, y2Offset=2).encode(
         alt.X(**x.encoding("low", WIDTH)),
         alt.Y(**Axis(in_words(things), "whole", 0, int(counts.max())).encoding("count", _HEIGHT, upright=True)),
         x2="high:Q",
         y2=alt.datum(0),
         tooltip=[alt.Tooltip("range:N", title="Values"), alt.Tooltip("count:Q", title="Count", format=",")],
     )
+    return chart
 
 
 def _even_edges(numbers: np.ndarray, is_whole: bool, is_few: bool) -> np.ndarray:

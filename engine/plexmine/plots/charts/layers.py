@@ -7,7 +7,7 @@ from plexmine.errors import PlexmineError
 from plexmine.plots.charts.bars import Bars, ranked_bars
 from plexmine.plots.charts.heat import MOST_CELLS, Shade, Side, alike_together, both_ways, heat_map, heaviest
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import LEVEL, Colours, first_of, heading, shortened
+from plexmine.plots.labels import LEVEL, Colours, first_of, heading, scale_names
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import COLOURS, GREY
 
@@ -106,7 +106,7 @@ def layer_pieces(pieces: pl.DataFrame) -> tuple[pl.DataFrame, Colours]:
     """Rows `row, layer, share` as the pieces of bars, with the smallest layers as one. A `step` fixes their order."""
     count = pieces["layer"].n_unique()
     kept = heaviest(pieces, "layer", "share", _LAYERS + (count == _LAYERS + 1))
-    names = [shortened(layer, 24) + "\u200b" * place for place, layer in enumerate(kept)]
+    names = scale_names(kept, 24)
     inks = dict(zip(names, COLOURS, strict=False))
     if others := count - len(kept):
         inks[f"{others:,} others"] = GREY

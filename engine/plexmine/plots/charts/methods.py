@@ -31,7 +31,8 @@ def _goals(result: Result) -> list[str]:
 
 @picture("pareto", of=["compare_methods"], when=lambda result: bool(_goals(result)))
 def pareto_front(result: Result) -> Chart:
-    goals, charts = _goals(result), []
+    goals = _goals(result)
+    charts: list[alt.LayerChart] = []
     for goal in goals:
         rows = result.table.drop_nulls(["modularity", goal]).sort("pareto", descending=True, maintain_order=True)
         front = rows.filter("pareto").drop("pareto")
@@ -52,7 +53,8 @@ def pareto_front(result: Result) -> Chart:
         "Higher is better. A method is on the front if no other is as good on every axis, and better on one.",
         f"Without a score, and not shown: {', '.join(unscored)}." if unscored else None,
     )
-    return alt.vconcat(*charts, title=words).resolve_scale(color="independent", shape="independent")
+    resolve = alt.Resolve(scale={"color": "independent", "shape": "independent"})
+    return alt.vconcat(*charts, title=words, resolve=resolve)
 
 
 def _roomy(title: str, values: pl.Series, room: float) -> Axis:

@@ -9,7 +9,7 @@ from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.charts.described import ranked_descriptions
 from plexmine.plots.charts.heat import Shade, Side, heat_map, heaviest
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import first_of, heading, node_names, number, options_in, pair_names, shortened
+from plexmine.plots.labels import first_of, heading, node_names, number, options_in, pair_names, scale_names
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import COLOURS, FAINT_INK, INK
 
@@ -20,7 +20,7 @@ _FACTOR = "Log Bayes factor against the uniform belief"
 @picture("matrix", of=["transition_matrix"])
 def transitions(result: Result) -> Chart:
     table = result.table
-    visits = pl.concat([table.select("weight", place=end) for end in ("source", "target")])
+    visits = pl.concat([table.group_by(place=end).agg(pl.col("weight").sum()) for end in ("source", "target")])
     places = heaviest(visits, "place", "weight", _PLACES)
     names = node_names(result.graph, places)
     words = heading(
@@ -73,10 +73,11 @@ def evidence(result: Result) -> Chart:
         rows = table.filter(hypothesis=name).sort("concentration")
         return Series(label, rows, "concentration", "log_bayes_factor", mark, ink)  # type: ignore[arg-type]
 
+    uniform, data, *names = scale_names(["Uniform", "The data themselves", *best], 30)
     series = [
-        *(curve(name, shortened(name, 30) + "\u200b" * place, COLOURS[place]) for place, name in enumerate(best)),
-        curve("uniform", "Uniform", FAINT_INK, "dashes"),
-        curve("data", "The data themselves", INK, "dots"),
+        *map(curve, best, names, COLOURS),
+        curve("uniform", uniform, FAINT_INK, "dashes"),
+        curve("data", data, INK, "dots"),
     ]
     panel = Panel.of(Axis("Concentration k: how firmly it is believed", "log"), Axis(_FACTOR), *series)
     return panel.titled(
