@@ -55,6 +55,10 @@ class Destination:
         return self._format == "table" and self._path is None
 
     @property
+    def is_parquet(self) -> bool:
+        return self._format == "parquet"
+
+    @property
     def is_streamed(self) -> bool:
         """Whether `write_pieces` can write it. Aligned columns need all rows first."""
         return self._format != "table"

@@ -33,7 +33,7 @@ scale AS (
     FROM weighed AS e
 ),
 links AS (
-    SELECT e.source_key, e.target_key, greatest(CAST(e.weight / s.unit AS BIGINT), 1) AS units
+    SELECT e.source_key, e.target_key, greatest(CAST(round(e.weight / s.unit) AS BIGINT), 1) AS units
     FROM weighed AS e, scale AS s
 ),
 strengths AS (

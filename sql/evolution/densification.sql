@@ -5,7 +5,16 @@ WITH span AS (
         w.time_zone,
         greatest(s.first_time, w.opens) AS first_time,
         least(greatest(s.last_time, w.opens), w.closes - INTERVAL 1 MICROSECOND) AS last_time,
-        CAST('1 ' || $every AS INTERVAL) AS step
+        CASE
+            WHEN $every IN ('minute', 'hour', 'day', 'week') THEN 0
+            WHEN $every = 'month' THEN 1
+            WHEN $every = 'quarter' THEN 3
+            WHEN $every = 'year' THEN 12
+            ELSE error('Unknown value for every. Choose from: minute, hour, day, week, month, quarter, year.')
+        END AS months,
+        CASE $every WHEN 'minute' THEN 1 WHEN 'hour' THEN 60 WHEN 'day' THEN 1440 WHEN 'week' THEN 10080 ELSE 0 END
+            AS minutes,
+        CASE $every WHEN 'minute' THEN 60000000 WHEN 'hour' THEN 3600000000 ELSE 86400000000 END AS width
     FROM (
         SELECT min(e.time) AS first_time, max(CASE WHEN $cumulative THEN e.time ELSE e.last_time END) AS last_time
         FROM view_link_times AS e
@@ -17,18 +26,25 @@ clock AS (
     SELECT
         s.*,
         timezone(s.time_zone, timezone('UTC', s.first_time)) AS first_local,
-        CASE
-            WHEN epoch(s.last_time - s.first_time) <= 100000 * epoch(s.step) THEN s.last_time - s.first_time
-            ELSE error('That makes over 100,000 periods. Choose a longer one, or a window with since and until.')
-        END AS duration
+        (epoch_us(s.last_time) - epoch_us(s.first_time)) // 60000000 // (s.minutes + s.months * 28 * 1440) AS steps
     FROM span AS s
 ),
-ticks AS (
-    -- The day to spare covers any change of the clocks.
+counted AS (
+    -- The steps to spare cover the two ends and any change of the clocks.
     SELECT
         c.*,
-        unnest(range(date_trunc($every, c.first_local), c.first_local + c.duration + INTERVAL 25 HOUR, c.step)) AS tick
+        unnest(range(0, CASE
+            WHEN c.steps <= 100000 THEN c.steps + 3
+            ELSE error('That makes over 100,000 periods. Choose a longer one, or a window with since and until.')
+        END)) AS step
     FROM clock AS c
+),
+ticks AS (
+    SELECT
+        c.*,
+        date_trunc($every, c.first_local) + to_months(CAST(c.step * c.months AS INTEGER))
+            + to_minutes(c.step * c.minutes) AS tick
+    FROM counted AS c
 ),
 starts AS (
     -- Hours run on evenly when the clocks change, and days begin at local midnight: the first, if there are two.
@@ -47,22 +63,23 @@ periods AS MATERIALIZED (
     SELECT
         CAST(row_number() OVER (ORDER BY s.time) AS INTEGER) AS period,
         s.time,
-        lead(s.time, 1, s.last_time + INTERVAL 1 MICROSECOND) OVER (ORDER BY s.time) AS next_time
+        coalesce(lead(s.time) OVER (ORDER BY s.time), s.last_time + INTERVAL 1 MICROSECOND) AS next_time
     FROM starts AS s
     WHERE s.time <= s.last_time
 ),
 cells AS MATERIALIZED (
     -- With the days (or hours) of UTC that each period touches, a hash join finds an event's period.
-    SELECT p.*, unnest(range(date_trunc(u.unit, p.time), p.next_time, CAST('1 ' || u.unit AS INTERVAL))) AS cell
+    SELECT p.*, unnest(range(epoch_us(p.time) // s.width, (epoch_us(p.next_time) - 1) // s.width + 1)) AS cell
     FROM periods AS p
-    CROSS JOIN (SELECT CASE WHEN $every IN ('minute', 'hour') THEN $every ELSE 'day' END AS unit) AS u
+    CROSS JOIN span AS s
 ),
 events AS NOT MATERIALIZED (
     SELECT
         CASE WHEN $directed THEN e.source_key ELSE least(e.source_key, e.target_key) END AS source_key,
         CASE WHEN $directed THEN e.target_key ELSE greatest(e.source_key, e.target_key) END AS target_key,
         greatest(e.time, s.first_time) AS time,
-        least(greatest(e.last_time, s.first_time), s.last_time) AS last_time
+        least(greatest(e.last_time, s.first_time), s.last_time) AS last_time,
+        s.width
     FROM view_link_times AS e
     CROSS JOIN span AS s
 ),
@@ -70,10 +87,10 @@ links AS MATERIALIZED (
     SELECT e.source_key, e.target_key, min(a.period) AS first_period, max(b.period) AS last_period
     FROM events AS e
     JOIN cells AS a
-        ON a.cell = date_trunc(CASE WHEN $every IN ('minute', 'hour') THEN $every ELSE 'day' END, e.time)
+        ON a.cell = epoch_us(e.time) // e.width
         AND e.time >= a.time AND e.time < a.next_time
     JOIN cells AS b
-        ON b.cell = date_trunc(CASE WHEN $every IN ('minute', 'hour') THEN $every ELSE 'day' END, e.last_time)
+        ON b.cell = epoch_us(e.last_time) // e.width
         AND e.last_time >= b.time AND e.last_time < b.next_time
     GROUP BY e.source_key, e.target_key, CASE WHEN $cumulative THEN 0 ELSE a.period END
 ),

@@ -1,8 +1,8 @@
 -- One row a pair of nodes of one kind that share neighbours of other kinds.
 WITH kinds AS (
-    -- The empty second branch gives a network without kinds that column. An attribute would shadow a short alias.
+    -- An attribute would shadow a short alias.
     SELECT "node with kind".node_key, CAST(struct_extract("node with kind", $attribute) AS VARCHAR) AS kind
-    FROM (SELECT * FROM view_nodes UNION ALL BY NAME SELECT NULL AS kind WHERE false) AS "node with kind"
+    FROM kinded_nodes AS "node with kind"
 ),
 ends AS (
     SELECT e.source_key, e.target_key, s.kind AS source_kind, t.kind AS target_kind

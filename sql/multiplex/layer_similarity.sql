@@ -59,8 +59,8 @@ shared AS (
 ),
 compared AS (
     SELECT
-        unnest([m.one, m.two]) AS one,
-        unnest([m.two, m.one]) AS two,
+        CASE WHEN d.turned THEN m.two ELSE m.one END AS one,
+        CASE WHEN d.turned THEN m.one ELSE m.two END AS two,
         CAST(m.n AS BIGINT) AS nodes,
         coalesce(s.links, 0) AS links,
         (m.n * m.xy - m.x * m.y)
@@ -70,6 +70,7 @@ compared AS (
             / nullif(sqrt(CAST(m.rank_xx - m.n * m.n * m.n AS DOUBLE) * (m.rank_yy - m.n * m.n * m.n)), 0) AS spearman
     FROM moments AS m
     LEFT JOIN shared AS s ON s.one = m.one AND s.two = m.two
+    CROSS JOIN (VALUES (false), (true)) AS d (turned)
 )
 SELECT
     a.layer,

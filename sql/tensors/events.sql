@@ -1,8 +1,8 @@
 -- One row an event, with its member of each mode. An undirected edge is an event each way, unless it joins two kinds.
 WITH events AS (
-    SELECT e.* FROM view_edges AS e
+    SELECT e.source_key, e.target_key, e.* EXCLUDE (source_key, target_key) FROM view_edges AS e
     UNION ALL
-    SELECT e.* REPLACE (e.target_key AS source_key, e.source_key AS target_key)
+    SELECT e.target_key, e.source_key, e.* EXCLUDE (source_key, target_key)
     FROM view_edges AS e
     WHERE list_contains($mirrored, e.layer_key) AND e.source_key <> e.target_key AND $same_kind
 )

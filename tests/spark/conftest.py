@@ -1,13 +1,18 @@
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 import plexmine as pm
 from plexmine.spark.sessions import started
+from tests.spark import networks
 
 # Small inputs, where planning and compiling take all the time.
 QUICK = {
     "spark.sql.shuffle.partitions": "3",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.maxPlanStringLength": "100",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.constraintPropagation.enabled": "false",
@@ -40,3 +45,15 @@ def on_spark(spark, tmp_path_factory):
         return pm.open_spark(spark, folder)
 
     return opened
+
+
+@pytest.fixture(scope="session")
+def both(request, on_spark):
+    """A function from the name of one of `networks` to that network on DuckDB and on Spark."""
+
+    @cache
+    def pair(name):
+        graph = networks.load(name, request.getfixturevalue("data") if name in networks.PUBLIC else None)
+        return graph, on_spark(graph)
+
+    return pair

@@ -1,6 +1,7 @@
-"""Writing a view as a dataset, which is a network of its own. The engine that holds the view writes the rows."""
+"""A view as a dataset, which is a network of its own. The engine that holds the view makes the rows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
@@ -8,18 +9,33 @@ from plexmine.core.graph import Graph
 from plexmine.core.graph_streams import result_columns, weighs
 from plexmine.core.relations import bind
 from plexmine.core.view import View
-from plexmine.formats.dataset import FORMAT
+from plexmine.formats.dataset import FORMAT, TABLES, graph_tables
 from plexmine.formats.graph_assembly import side_by_side
+from plexmine.formats.graph_tables import GraphTables
 from plexmine.quoting import literal
 from plexmine.store.keys import node_time_attribute
 
 
 def write_dataset(graph: Graph, folder: str, results: Sequence[str] | None, notes: list[str]) -> tuple[int, int]:
     """Returns the numbers of nodes and edges."""
-    contents, layers = graph.contents, _layers(graph)
+    queries, relations = _queries(graph, _saved_columns(graph, results, notes))
+    for table, query in zip(TABLES, queries, strict=True):
+        graph.write_parquet(query, relations, f"{folder}/{table}")
+    return relations["meta"]["node_count"].item(), int(relations["new_layers"]["edges"].sum())
+
+
+def collected(graph: Graph) -> GraphTables:
+    """The same tables in memory."""
+    queries, relations = _queries(graph, None)
+    return graph_tables("the Graph", *(graph.select(query, relations) for query in queries))
+
+
+def _queries(graph: Graph, saved: pl.DataFrame | None) -> tuple[list[str], dict[str, Any]]:
+    """One for each of `TABLES`, and the relations that they name."""
+    contents = graph.contents
     renumbered = graph.scope.drops_nodes(contents)
-    relations: dict[str, str | pl.DataFrame] = {
-        "new_layers": layers,
+    relations: dict[str, Any] = {
+        "new_layers": _layers(graph),
         "new_keys": "SELECT node_key AS old, CAST(row_number() OVER (ORDER BY node_key) - 1 AS INTEGER) AS new "
         "FROM view_nodes",
     }
@@ -32,27 +48,23 @@ def write_dataset(graph: Graph, folder: str, results: Sequence[str] | None, note
 
     (node, nodes), (source, sources), (target, targets) = map(key, ("node_key", "source_key", "target_key"))
     columns = "t.* EXCLUDE (node_key)"
-    if (saved := _saved_columns(graph, results, notes)) is not None:
+    if saved is not None:
         relations["saved"] = saved
         columns, nodes = f"{columns}, s.* EXCLUDE (node_key)", f"{nodes} JOIN saved AS s ON s.node_key = t.node_key"
-    graph.write_parquet(f"SELECT {node}, {columns} FROM view_nodes AS t{nodes}", relations, f"{folder}/nodes")
+    nodes = f"SELECT {node}, {columns} FROM view_nodes AS t{nodes}"
     weight = "t.weight" if graph.scope.weights == "auto" else "CAST(1 AS DOUBLE) AS weight"
     edges = f"""
         SELECT {source}, {target}, l.layer_key, {weight}, t.* EXCLUDE (source_key, target_key, layer_key, weight)
         FROM view_edges AS t JOIN new_layers AS l ON l.old = t.layer_key{sources}{targets}"""
-    graph.write_parquet(edges, relations, f"{folder}/edges")
-    graph.write_parquet("SELECT * EXCLUDE (old) FROM new_layers", relations, f"{folder}/layers")
-
     with graph.outline() as connection:
         settings = {name: getattr(contents, name) for name in ("time_zone", "node_label", "description")}
         settings["node_time"] = node_time_attribute(connection)
     texts = ", ".join(f"CAST({literal(value)} AS VARCHAR) AS {name}" for name, value in settings.items())
-    relations["meta"] = meta = graph.select(f"""
+    relations["meta"] = graph.select(f"""
         SELECT {FORMAT} AS plexmine_format, {texts}, count(*) AS node_count, count(node_since) > 0 AS has_node_times,
                {literal(contents.has_end_times)} AS has_end_times
         FROM view_nodes""")
-    graph.write_parquet("SELECT * FROM meta", relations, f"{folder}/meta")
-    return meta["node_count"].item(), int(layers["edges"].sum())
+    return [nodes, edges, "SELECT * EXCLUDE (old) FROM new_layers", "SELECT * FROM meta"], relations
 
 
 def _layers(graph: Graph) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from plexmine.core.notes import collecting
 from plexmine.core.options import convert_options
 from plexmine.core.registry import only_local
 from plexmine.errors import PlexmineError
-from plexmine.formats.dataset import replacing_dataset
+from plexmine.formats.dataset import files_of, replacing_dataset
 from plexmine.formats.graph_output import GraphFormat, GraphOutput
 from plexmine.store.input_files import was_input
 
@@ -77,8 +77,10 @@ def _export_dataset(graph: Graph, to: str, results: Sequence[str] | None) -> Exp
             counts = write_dataset(graph, to, results, notes)
         else:
             path = Path(to).expanduser()
-            if graph.distributed and path.resolve() == Path(graph.network.database.name).expanduser().resolve():
+            if graph.distributed and path.resolve() == Path(graph.network.database.name):
                 raise PlexmineError(f"{to} is the dataset that is being read. Choose another folder.")
+            for file in files_of(path, "meta"):
+                check_not_loaded(graph, file)
             with replacing_dataset(path) as draft:
                 counts = write_dataset(graph, str(draft), results, notes)
     return Exported((Path(to),), *counts, tuple(dict.fromkeys(notes)))

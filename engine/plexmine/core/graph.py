@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from plexmine.core.arrays import Ints, kernel_array
 from plexmine.core.cache import Cache
+from plexmine.core.conditions import Condition
 from plexmine.core.matrices import link_matrix
 from plexmine.core.narrowing import narrow
 from plexmine.core.notes import note
@@ -22,6 +23,7 @@ from plexmine.core.relations import bind, compose, needed_relations
 from plexmine.core.signatures import readable_signature
 from plexmine.core.view import View, Weights
 from plexmine.errors import PlexmineError
+from plexmine.formats.dataset import is_dataset
 from plexmine.store import public
 from plexmine.store.contents import Contents, Layer, read_contents, read_revision
 from plexmine.store.database import Database
@@ -30,7 +32,9 @@ from plexmine.store.frames import fetch_frame, write_parts
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from plexmine.core.chaining import NodeColumn
     from plexmine.core.result import Result
+    from plexmine.plots.picture import Picture
     from plexmine.store.intake.report import LoadReport
 
 Value = TypeVar("Value")
@@ -57,6 +61,9 @@ class Network:
             with self.database.read() as connection:
                 self._latest = latest = Snapshot(read_contents(connection))
         return latest
+
+    def admit(self, condition: Condition, relation: str, option: str) -> None:
+        """Make ready for a user's condition on `nodes` or `edges`. DuckDB runs it as it stands."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,6 +138,23 @@ class Graph:
         from plexmine.core.saved_results import saved_result
 
         return saved_result(self, name)
+
+    def plot(
+        self,
+        *,
+        colour: "NodeColumn | None" = None,
+        size: "NodeColumn | None" = None,
+        label: str | None = None,
+        by_layer: bool = False,
+        seed: int = 0,
+    ) -> "Picture":
+        """Draw it, with `colour` and `size` by an attribute, a saved result or an analysis, and names by `label`.
+
+        A large network is drawn as its communities. `by_layer` puts the layers or slices side by side.
+        """
+        from plexmine.plots.drawings.whole import plot_graph
+
+        return plot_graph(self, colour=colour, size=size, label=label, by_layer=by_layer, seed=seed)
 
     def to_networkx(self, *, results: Sequence[str] = ()) -> Any:
         """A copy in networkx with all attributes and these saved results; a multigraph if a pair has several edges."""
@@ -233,8 +257,8 @@ class Graph:
         directed, has_weights = directed and graph.directed, weighted and graph.weighted
         query = f"SELECT source_key, target_key{', weight' * has_weights} FROM view_{'links' if directed else 'pairs'}"
         graph.note_omissions(query)
-        if not weighted and graph.scope.weights != "none" and any(layer.weighted for layer in graph.layers):
-            note("Weights were ignored.")
+        if not weighted:
+            graph.note_ignored_weights()
 
         def build() -> "csr_array":
             with graph.reading() as connection:
@@ -303,6 +327,10 @@ class Graph:
         query = "SELECT node_key FROM view_nodes ORDER BY node_key"
         return self.cached("keys", lambda: kernel_array(self.select(query)["node_key"], np.int32))
 
+    def note_ignored_weights(self) -> None:
+        if self.scope.weights != "none" and any(layer.weighted for layer in self.layers):
+            note("Weights were ignored.")
+
     def note_omissions(self, query: str) -> None:
         """Say what this query leaves out. Call it beside a `cached` one, which runs only once."""
         used = needed_relations(query, self.relations())
@@ -319,6 +347,10 @@ def open(path: str | os.PathLike[str]) -> Graph:
     database = Database(path)
     if database.path is None:
         raise PlexmineError("A database in memory cannot be opened again. Keep the Graph that pm.load() returned.")
+    if is_dataset(database.path):
+        raise PlexmineError(
+            f"{path} is a dataset. Open it with --spark MASTER or pm.open_spark(), or load it as the edges of a file."
+        )
     network = Network(database)
     network.snapshot()
     return Graph(network)

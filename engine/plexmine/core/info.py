@@ -1,26 +1,30 @@
 """What a file holds, in tables."""
 
+from dataclasses import replace
+
+import polars as pl
+
 from plexmine.core.graph import Graph
 from plexmine.core.result import Result
-from plexmine.quoting import identifier, literal
+from plexmine.core.view import View
+from plexmine.quoting import identifier
+from plexmine.store.frames import fetch_frame
 
 
 def info(graph: Graph) -> Result:
     """The layers of a file, with its attributes and saved runs as further parts."""
-    graph = Graph(graph.network).pinned()
-    contents = graph.contents
-    owners = {"node": contents.node_attributes, "edge": contents.edge_attributes}
-    attributes = graph.select("SELECT '' AS \"of\", '' AS attribute, '' AS type, 0::BIGINT AS missing WHERE false")
-    for owner, types in owners.items():
+    graph = replace(graph, scope=View()).pinned()
+    contents, rows = graph.contents, []
+    for owner, types in {"node": contents.node_attributes, "edge": contents.edge_attributes}.items():
         if types:
-            missing = ", ".join(f"count(*) - count({identifier(name)})" for name in types)
-            attributes = attributes.vstack(
-                graph.select(f"""
-                    SELECT '{owner}' AS "of", unnest({literal(list(types))}) AS attribute,
-                           unnest({literal(list(types.values()))}) AS type, unnest([{missing}]) AS missing
-                    FROM store.{owner}s""")
-            )
-    runs = graph.select('SELECT name, analysis, "view", stale, saved_at FROM main.runs')
+            counts = (f"count(*) - count({identifier(name)}) AS c{place}" for place, name in enumerate(types))
+            missing = graph.select(f"SELECT {', '.join(counts)} FROM store.{owner}s").row(0)
+            rows += [(owner, name, type, count) for (name, type), count in zip(types.items(), missing, strict=True)]
+    schema = dict.fromkeys(["of", "attribute", "type"], pl.String) | {"missing": pl.Int64}
+    attributes = pl.DataFrame(rows, schema, orient="row")
+    with graph.outline() as connection:
+        layers = fetch_frame(connection, "FROM main.layers")
+        runs = fetch_frame(connection, 'SELECT name, analysis, "view", stale, saved_at FROM main.runs')
     summary = {
         "nodes": contents.node_count,
         "edges": sum(layer.edges for layer in contents.layers),
@@ -28,4 +32,4 @@ def info(graph: Graph) -> Result:
         "time_zone": contents.time_zone,
         "revision": contents.revision.number,
     } | ({"description": contents.description} if contents.description else {})
-    return Result(graph.select("FROM main.layers"), {"attributes": attributes, "runs": runs}, summary)
+    return Result(layers, {"attributes": attributes, "runs": runs}, summary)

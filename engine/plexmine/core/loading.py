@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
 
 from plexmine.core.changes import changing
+from plexmine.core.datasets import collected
 from plexmine.core.graph import Graph, Network
 from plexmine.core.options import convert_options
 from plexmine.errors import PlexmineError
+from plexmine.formats.dataset import files_of, is_dataset, read_dataset
 from plexmine.formats.tables.table import Reading
 from plexmine.formats.tables.times import unit_named
 from plexmine.formats.tables.values import Conventions
@@ -86,7 +89,7 @@ def load(
     `load_report` accounts for every row.
 
     Args:
-        edges: One row an edge, or a file that holds a whole graph.
+        edges: One row an edge, or a whole graph: a file, a dataset's folder or, in Python, a Graph.
         nodes: One row a node, with a column for each attribute.
         tags: Rows of a node and a tag, or a JSON map from each node to its tags.
         source: The column of each edge's first end.
@@ -130,20 +133,21 @@ def load(
         skip_bad_rows: Store the other rows and list the bad ones, where one would stop the load.
         dry_run: Do everything but keep the result.
     """
-    request = _request(convert_options(load, {name: value for name, value in locals().items() if name != "path"}))
+    request = request_from(convert_options(load, {name: value for name, value in locals().items() if name != "path"}))
     database = Database(path)
     exists = database.exists()
     if exists and if_exists == "fail":
         raise PlexmineError(
             f"{database.name} already exists. Choose another path, or give --if-exists append or replace (if_exists=)."
         )
+    request, files = _with_network(request)
     if dry_run and not exists:
         database = Database(MEMORY)
     with suppress(_RolledBackError), changing(database, create=not exists) as connection:
         if database.exists() != exists:
             raise PlexmineError(f"Another program created {database.name} during this load. Run it again.")
         report = ingest(connection, request)
-        remember_inputs(connection, database.path, (edges, nodes, tags))
+        remember_inputs(connection, database.path, (files or request.edges, nodes, tags))
         report.dry_run = dry_run
         if dry_run and exists:
             raise _RolledBackError
@@ -167,7 +171,19 @@ def add_layer(network: Network, edges: pl.DataFrame, name: str, *, directed: boo
         )
 
 
-def _request(options: dict[str, Any]) -> Request:
+def _with_network(request: Request) -> tuple[Request, list[Path]]:
+    """If the edges are a `Graph` or a dataset: the request for its tables, and the files that hold them."""
+    source, files = request.edges, []
+    if isinstance(source, Graph):
+        tables = collected(source.pinned())
+    elif isinstance(source, str | os.PathLike) and is_dataset(folder := Path(os.path.expanduser(source))):  # noqa: PTH111
+        tables, files = read_dataset(folder), files_of(folder, "meta")
+    else:
+        return request, files
+    return replace(request, edges=tables, time_zone=request.time_zone or tables.time_zone, as_stored=True), files
+
+
+def request_from(options: dict[str, Any]) -> Request:
     given = {name: value for name, value in options.items() if value is not None}
     _check_together(given)
     if "time_unit" in given:

@@ -12,7 +12,7 @@ from plexmine import catalog
 from plexmine.core.instants import instant
 from plexmine.core.member_rows import member_rows
 from plexmine.core.notes import collecting
-from plexmine.core.relations import bind, compose, parameters_of, sql_file, view_relations
+from plexmine.core.relations import bind, compose, kinded_nodes, parameters_of, sql_file, view_relations
 from plexmine.core.selectors import node_selectors_query, scales_for
 from plexmine.core.target_rows import condition_rows, target_rows
 from plexmine.quoting import Fragment, identifier, literal
@@ -61,7 +61,9 @@ def _relations(connection: Connection, contents: Contents) -> dict[str, str]:
     with collecting():
         scales = scales_for(connection.sql(f"SELECT {', '.join(columns)} FROM store.nodes").pl()) if columns else []
     # As text, so that a parameter such as since cannot shadow an attribute of that name.
-    return relations | {"node_selectors": f"FROM query({literal(node_selectors_query(scales))})"}
+    return (
+        relations | kinded_nodes(contents) | {"node_selectors": f"FROM query({literal(node_selectors_query(scales))})"}
+    )
 
 
 def _one_of(parameter: str, choices: tuple[object, ...] | None) -> Fragment:

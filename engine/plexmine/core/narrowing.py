@@ -76,6 +76,7 @@ def condition_on(graph: "Graph", relation: str, text: str, option: str) -> Condi
         connection.execute(f"DESCRIBE FROM {relation} WHERE {condition.sql}")
     if type != "BOOLEAN":
         raise PlexmineError(f"{option} must be true or false for each row, and {text!r} is of type {type}. Compare it.")
+    graph.network.admit(condition, relation, option)
     return condition
 
 

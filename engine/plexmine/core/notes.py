@@ -19,6 +19,11 @@ def note(text: str) -> None:
         notes.append(text)
 
 
+def noted() -> tuple[str, ...]:
+    """What the running analysis has noted so far."""
+    return tuple(_NOTES.get() or ())
+
+
 def warn(text: str) -> None:
     """A note that nobody may miss, such as a search cut short: it goes to stderr as well."""
     if text not in (_NOTES.get() or ()):

@@ -31,7 +31,7 @@ VIEW_OPTIONS = options_of(Graph.view)
 _LONGEST_WRITTEN = 1000
 _RESERVED = {
     *VIEW_OPTIONS,
-    *("part", "format", "output", "save", "save_layer", "plot", "plot_kind", "raw", "help"),
+    *("part", "format", "output", "save", "save_layer", "plot", "plot_kind", "raw", "spark", "help"),
     *("where", "window", "end", "limit", "group", "from", "on"),  # SQL cannot name an argument so
 }
 
@@ -56,7 +56,7 @@ def analysis(function: Analysis) -> Analysis:
             raise PlexmineError(f"{misplaced[0]} belongs to the view: pm.{name}(graph.view({misplaced[0]}=...)).")
         options = convert_options(function, given)
         if graph.distributed:
-            _check_distributed(function, options)
+            check_distributed(function, options)
         pinned = graph.pinned()
         with collecting() as notes:
             result = function(pinned, **options)
@@ -128,10 +128,14 @@ def run_by_name(graph: Graph, name: str, given: Mapping[str, Any]) -> Result:
     return result
 
 
-def _check_distributed(function: Callable[..., object], options: Mapping[str, Any]) -> None:
-    if (local_options := getattr(function, "local_options", None)) is None:
+def is_distributed(function: Callable[..., object]) -> bool:
+    return hasattr(function, "local_options")
+
+
+def check_distributed(function: Any, options: Mapping[str, Any]) -> None:
+    if not is_distributed(function):
         raise only_local(function.__name__)
-    for option in local_options:
+    for option in options.keys() & function.local_options:
         if options[option] != options_of(function)[option].default:
             raise only_local(f"{function.__name__} with {option}")
 

@@ -22,7 +22,7 @@ from functools import cache
 from importlib.resources import files
 
 from plexmine.quoting import Fragment, literal
-from plexmine.store.contents import Layer
+from plexmine.store.contents import Contents, Layer
 
 _PARAMETER = re.compile(r"\$(\w+)")
 _OPENING = re.compile(r"\s*(WITH\s+(RECURSIVE\s+)?)?")
@@ -87,6 +87,12 @@ def view_relations(
         "view_link_times": bind("view/link_times", mixed=len(directions) > 1),
         "view_window": bind("view/window", **bounds),
     }
+
+
+def kinded_nodes(contents: Contents) -> dict[str, str]:
+    """The relation `kinded_nodes`: `view_nodes`, with an empty column `kind` if the network has none."""
+    has_kinds = "kind" in map(str.lower, contents.node_attributes)
+    return {"kinded_nodes": f"SELECT *{'' if has_kinds else ', CAST(NULL AS VARCHAR) AS kind'} FROM view_nodes"}
 
 
 def needed_relations(query: str, relations: Mapping[str, str]) -> list[str]:

@@ -3,11 +3,12 @@
 from typing import Literal
 
 from plexmine.core.graph import Graph
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 
 
 @analysis
+@distributed()
 def degree_distribution(graph: Graph, *, mode: Literal["all", "in", "out"] = "all") -> Result:
     """How many nodes have each degree.
 

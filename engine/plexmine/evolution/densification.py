@@ -9,7 +9,7 @@ from plexmine.core.graph import Graph
 from plexmine.core.narrowing import read_instant
 from plexmine.core.notes import note
 from plexmine.core.periods import Period
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.evolution.slopes import NO_FIT, log_log_fit
@@ -19,6 +19,7 @@ _LEAST_GROWTH = 1.2
 
 
 @analysis
+@distributed()
 def densification(
     graph: Graph,
     *,

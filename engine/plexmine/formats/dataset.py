@@ -3,6 +3,7 @@
 `nodes`, `edges` and `layers` have the columns of the store's tables. `meta` has one row, and is written last.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +23,7 @@ _OWN_FILE = re.compile(r"\.?(part-.*\.parquet|_SUCCESS)(\.crc)?")
 
 
 def is_dataset(path: Path) -> bool:
-    return all(any((path / table).glob("part-*.parquet")) for table in TABLES)
+    return os.path.isdir(path) and all(files_of(path, table) for table in TABLES)  # noqa: PTH112 (Path raises on long names)
 
 
 def check_format(meta: pl.DataFrame, name: object) -> None:
@@ -71,15 +72,24 @@ def _check_replaceable(path: Path) -> None:
             raise PlexmineError(f"{path} holds {found.name}, which is no part of a dataset. Choose a new folder.")
 
 
+def files_of(path: Path, table: str) -> list[Path]:
+    return sorted((path / table).glob("part-*.parquet"))
+
+
 def read_dataset(path: Path) -> GraphTables:
-    meta = _read(path, "meta")
-    check_format(meta, path)
-    settings = meta.row(0, named=True)
-    nodes, layers = _read(path, "nodes").sort("node_key"), _read(path, "layers").sort("layer_key")
-    edges, ids = _read(path, "edges"), pl.lit(nodes["node"])
+    check_format(_read(path, "meta"), path)
+    return graph_tables(str(path), *(_read(path, table) for table in TABLES))
+
+
+def graph_tables(
+    name: str, nodes: pl.DataFrame, edges: pl.DataFrame, layers: pl.DataFrame, meta: pl.DataFrame
+) -> GraphTables:
+    """The four tables, with ids and names in the place of keys."""
+    settings, nodes, layers = meta.row(0, named=True), nodes.sort("node_key"), layers.sort("layer_key")
+    ids = pl.lit(nodes["node"])
     edges = edges.select(
-        ids.gather("source_key").alias("source"),
-        ids.gather("target_key").alias("target"),
+        ids.gather(pl.col("source_key")).alias("source"),
+        ids.gather(pl.col("target_key")).alias("target"),
         pl.lit(layers["layer"]).gather("layer_key"),
         pl.when(pl.lit(layers["weighted"]).gather("layer_key")).then("weight"),
         *(edges[name] for name in ("time", "end_time") if edges[name].count()),
@@ -93,11 +103,12 @@ def read_dataset(path: Path) -> GraphTables:
         node_label=settings["node_label"],
         node_time=settings["node_time"],
         time_zone=settings["time_zone"],
+        name=name,
     )
 
 
 def _read(path: Path, table: str) -> pl.DataFrame:
     try:
-        return pl.read_parquet(sorted((path / table).glob("part-*.parquet")), glob=False, hive_partitioning=False)
+        return pl.read_parquet(files_of(path, table), glob=False, hive_partitioning=False)
     except pl.exceptions.PolarsError as error:
         raise PlexmineError(f"{path / table} is damaged: {str(error).splitlines()[0]} Export it again.") from error

@@ -23,3 +23,4 @@ class GraphTables:
     node_time: str | None = None
     """The attribute that holds the time at which a node appears."""
     time_zone: str | None = None
+    name: str = ""

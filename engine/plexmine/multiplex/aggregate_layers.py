@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 
 from plexmine.core.graph import Graph
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError, unknown
 from plexmine.quoting import Fragment, literal
@@ -15,6 +15,7 @@ Similarity = Literal["jaccard", "common_neighbours", "cosine", "adamic_adar", "r
 
 
 @analysis
+@distributed()
 def aggregate_layers(
     graph: Graph,
     *,

@@ -3,11 +3,12 @@
 import polars as pl
 
 from plexmine.core.graph import Graph
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 
 
 @analysis
+@distributed("incidence")
 def hypergraph(graph: Graph, *, incidence: bool = False) -> Result:
     """The 3-uniform hypergraph whose vertices are the nodes and the layers.
 

@@ -3,12 +3,13 @@
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Positive
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 
 
 @analysis
+@distributed()
 def layer_influence(graph: Graph, *, within: Positive | None = None, directed: bool = True) -> Result:
     """How often a tie in one layer is followed by a first tie between the same two nodes in another.
 

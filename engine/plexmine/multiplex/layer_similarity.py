@@ -4,11 +4,12 @@ from typing import Literal
 
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 
 
 @analysis
+@distributed()
 def layer_similarity(graph: Graph, *, mode: Literal["all", "out", "in"] = "all") -> Result:
     """How far each two layers share their links and nodes, and whether the same nodes are their hubs.
 

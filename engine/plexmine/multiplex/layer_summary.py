@@ -6,7 +6,7 @@ from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Count, Seed
 from plexmine.core.progress import Progress
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 
 _STRUCTURE = {
@@ -19,6 +19,7 @@ _STRUCTURE = {
 
 
 @analysis
+@distributed("structure")
 def layer_summary(graph: Graph, *, structure: bool = False, samples: Count | None = None, seed: Seed = 0) -> Result:
     """Each layer's size, density and degrees, and what only it has.
 

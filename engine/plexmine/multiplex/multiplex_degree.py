@@ -7,13 +7,14 @@ import polars as pl
 
 from plexmine.core.graph import Graph
 from plexmine.core.matrices import entry_rows
-from plexmine.core.notes import collecting
-from plexmine.core.registry import analysis
+from plexmine.core.notes import collecting, note
+from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.multiplex.overlay import Mode, overlay_of, unweighted_multiplex
 
 
 @analysis
+@distributed()
 def multiplex_degree(graph: Graph, *, mode: Literal["all", "out", "in"] = "all") -> Result:
     """How many links each node has in all layers, how they are spread, and which layers it relies on.
 
@@ -30,6 +31,9 @@ def multiplex_degree(graph: Graph, *, mode: Literal["all", "out", "in"] = "all")
         mode: Which links of a directed layer count. An undirected edge always counts, once.
     """
     table = graph.query("multiplex/multiplex_degree", mode=mode)
+    if graph.distributed:
+        note("On Spark, the result has no part layers.")
+        return Result(table)
     with collecting():  # only the neighbours ignore direction
         return Result(table, {"layers": _in_each_layer(graph, mode)})
 

@@ -9,9 +9,15 @@ from sqlglot import exp
 _FUNCTIONS = {
     "epoch_us": "unix_micros(CAST(:0 AS TIMESTAMP))",
     "error": "raise_error(:0)",
+    "to_minutes": "make_dt_interval(0, 0, 0, :0 * 60)",
+    "to_months": "make_ym_interval(0, :0)",
     # A sum of no numbers is NULL, and NULLs among them are skipped.
     "list_sum": "aggregate(array_compact(:0), CAST(NULL AS DOUBLE), (total, term) -> coalesce(total, 0) + term)",
 }
+_CONVERTED = "convert_timezone(:0, :1, :2)"
+# Where the clocks repeat an hour, DuckDB takes the later one: that with the next day's offset.
+_NEXT_DAY = "convert_timezone(:0, 'UTC', :2 + INTERVAL 1 DAY) - INTERVAL 1 DAY"
+_LATER = f"if(convert_timezone('UTC', :0, {_NEXT_DAY}) = :2, convert_timezone('UTC', :1, {_NEXT_DAY}), {_CONVERTED})"
 
 
 def parse(sql: str) -> exp.Expression:
@@ -43,7 +49,8 @@ def _function(node: exp.Anonymous) -> exp.Expression:
     if name == "timezone":  # from the clock of a zone to an instant, or the other way
         inner = arguments[1].unnest()
         if inner.meta.get("zone") is not None:
-            return spelled("convert_timezone(:0, :1, :2)", inner.meta["zone"], arguments[0], inner.meta["clock"])
+            zone, clock = inner.meta["zone"], inner.meta["clock"]
+            return spelled(_CONVERTED if zone.name == "UTC" else _LATER, zone, arguments[0], clock)
         node.meta.update(zone=arguments[0], clock=arguments[1])
     return spelled(_FUNCTIONS[name], *arguments) if name in _FUNCTIONS else node
 
@@ -99,6 +106,23 @@ def _format(node: exp.Format) -> exp.Expression:
     return exp.Anonymous(this="format_string", expressions=[pattern, *node.expressions])
 
 
+def _range(node: exp.GenerateSeries) -> exp.Expression:
+    """Spark's includes its end, and counts down if that is the lower."""
+    if not node.args.get("is_end_exclusive") or node.args.get("step"):
+        raise sqlglot.UnsupportedError("Of series, only range(start, stop) has the same meaning on Spark.")
+    return spelled("if(:0 < :1, sequence(CAST(:0 AS BIGINT), :1 - 1), array())", node.args["start"], node.args["end"])
+
+
+def _select(node: exp.Select) -> exp.Expression:
+    if sum(each.parent_select is node for each in node.find_all(exp.Explode)) > 1:
+        raise sqlglot.UnsupportedError("DuckDB pairs the rows of two unnests, where Spark multiplies them.")
+    return node
+
+
+def _field(node: exp.StructExtract) -> exp.Expression:
+    return exp.column(node.expression.name, node.this.name, quoted=True)
+
+
 def _step(node: exp.CTE) -> exp.Expression:
     node.set("materialized", None)
     return node
@@ -113,5 +137,11 @@ _RULES: dict[type, Callable[..., exp.Expression]] = {
     exp.CTE: _step,
     exp.Div: _division,
     exp.Format: _format,
+    exp.GenerateSeries: _range,
+    exp.RegexpFullMatch: lambda node: spelled(
+        r"regexp_like(:0, concat('\\A(', :1, ')\\z'))", node.this, node.expression
+    ),
+    exp.Select: _select,
+    exp.StructExtract: _field,
     exp.Sum: _sum,
 }

@@ -3,18 +3,24 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from plexmine import catalog
 from plexmine.core.graph import Graph
+from plexmine.core.notes import note, noted
 from plexmine.core.registry import only_local
-from plexmine.core.relations import compose
+from plexmine.core.relations import bind, compose
+from plexmine.core.shards import Deal, Shards
+from plexmine.errors import PlexmineError
 from plexmine.spark.network import SparkNetwork, no_rows
 from plexmine.spark.own_session import OwnSession, explained
+from plexmine.spark.shards import frame_shards, shard_count
+from plexmine.store import public
 
 Relations = Mapping[str, str | pl.DataFrame | DataFrame] | None
 
@@ -30,6 +36,26 @@ class SparkGraph(Graph):
     def spark(self) -> OwnSession:
         """The session of this graph's frames: the user's cluster and cache, with settings of its own."""
         return self.network.spark
+
+    def to_spark(self, name: str, /, **options: Any) -> DataFrame:
+        """`nodes`, `edges` or the table of an analysis as a Spark frame, whose rows need never reach the driver.
+
+        Example: graph.to_spark("degree", mode="in").write.parquet("degrees")
+        """
+        if name in ("nodes", "edges"):
+            if options:
+                raise PlexmineError(f"{name} takes no options. Narrow it first: graph.view(...).to_spark({name!r}).")
+            edges = public.edges_query("view_edges", self.contents)
+            frame = self.frame(edges if name == "edges" else public.nodes_query("view_nodes"))
+        else:
+            try:
+                result = catalog.find(name).function()(_Uncollected(self.network, self.scope, wanted=name), **options)
+                frame = self.spark.from_polars(result.table)
+            except _StoppedError as stop:
+                frame, notes = stop.args
+                for text in notes:
+                    note(text)
+        return frame
 
     def frame(self, query: str, relations: Relations = None) -> DataFrame:
         """What `select` would collect, with the names and types that DuckDB gives."""
@@ -54,24 +80,43 @@ class SparkGraph(Graph):
             return frame.select([frame[place].cast(field.dataType) for place, field in enumerate(schema)]).toDF(*names)
 
     def select(self, query: str, relations: Relations = None) -> pl.DataFrame:
-        frame = self.frame(query, relations)
         with explained():
-            return pl.DataFrame(frame.toArrow())
+            return pl.DataFrame(self.frame(query, relations).toArrow())
 
     def write_parquet(self, query: str, relations: Relations, folder: str) -> None:
         frame = self.frame(query, relations)
         with explained():
             frame.write.parquet(folder, mode="errorifexists")
 
-    def outline(self) -> AbstractContextManager[Connection]:
-        return self.network.database.read()
+    def shard_count(self, rows: int) -> int:
+        return shard_count(self.spark, rows)
 
-    def reading(self) -> NoReturn:
-        raise only_local("This step")
+    def shards(self, query: str, count: int, deal: Deal) -> Shards[pl.DataFrame]:
+        """A query's rows, dealt out to so many shards. Within one they come in no fixed order."""
+        return frame_shards(self.frame(query), count, deal)
+
+    def outline(self) -> AbstractContextManager[Connection]:
+        return self.network.database.columns()
 
     def sql(self, query: str, /, **frames: object) -> NoReturn:
-        raise only_local("sql")
+        raise only_local("sql, which is DuckDB's,")
 
     def runs(self) -> pl.DataFrame:
         with self.outline() as connection:
             return connection.sql("FROM main.runs").pl()
+
+
+class _StoppedError(Exception):
+    """Ends an analysis at its query, with the frame and the notes."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Uncollected(SparkGraph):
+    """An analysis checks its options and prepares its query as always, and is stopped where it would collect."""
+
+    wanted: str = ""
+
+    def query(self, file: str, relations: Relations = None, /, **values: object) -> pl.DataFrame:
+        if file.partition("/")[2] != self.wanted:
+            return super().query(file, relations, **values)
+        raise _StoppedError(self.frame(bind(file, **values), relations), noted())

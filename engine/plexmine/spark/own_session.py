@@ -4,7 +4,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 from py4j.protocol import Py4JJavaError
@@ -33,6 +33,7 @@ _SETTINGS = {
 class OwnSession(SparkSession):
     def __init__(self, theirs: SparkSession) -> None:
         super().__init__(theirs.sparkContext, theirs._jsparkSession.cloneSession())
+        self.theirs = theirs
         for name, value in _SETTINGS.items():
             self.conf.set(name, value)
 
@@ -55,23 +56,32 @@ class OwnSession(SparkSession):
         ).to_arrow(compat_level=pl.CompatLevel.oldest())
         return self.createDataFrame(table, from_arrow_schema(table.schema, prefer_timestamp_ntz=True))
 
+    def read_parquet(self, folder: str) -> DataFrame:
+        """Spark would take brackets and stars in the name for a pattern."""
+        return self.read.parquet(re.sub(r"[][{}*?\\]", r"\\\g<0>", folder))
+
     def adopted(self, frame: DataFrame) -> DataFrame:
         """A frame of another session, in this one."""
         name = unique_name()
         # Dropping a view also uncaches frames with its plan, so the plan must not be the user's.
-        frame.withColumn(name, lit(0)).createGlobalTempView(name)
+        frame.select("*", lit(0).alias(name)).createGlobalTempView(name)
         try:
             return self.table(f"{self.conf.get('spark.sql.globalTempDatabase', 'global_temp')}.{name}").drop(name)
         finally:
             self.catalog.dropGlobalTempView(name)
 
     def settled(self, frame: DataFrame) -> DataFrame:
-        """The frame, computed once and with a plan of one step. Unlike a checkpoint, it outlives an executor.
+        """The frame with a plan of one step, whose shuffles run once however often it is used.
 
-        Spark frees the rows when nothing refers to them any more.
+        These are the calls of `localCheckpoint`, without the one that forgets how to make up for a lost executor.
         """
-        rows = frame._jdf.rdd().persist(self._jvm.org.apache.spark.storage.StorageLevel.MEMORY_AND_DISK_SER())  # type: ignore[union-attr]
-        return DataFrame(self._jsparkSession.createDataFrame(rows, frame._jdf.schema()), self)
+        sql = cast(Any, self._jvm).org.apache.spark.sql
+        plans, frames = (
+            getattr(each, "MODULE$")
+            for each in (getattr(sql.execution, "LogicalRDD$"), getattr(sql.classic, "Dataset$"))
+        )
+        plan = plans.fromDataset(frame._jdf.queryExecution().toRdd(), frame._jdf, False)
+        return DataFrame(frames.ofRows(self._jsparkSession, plan), self)
 
 
 def unique_name() -> str:

@@ -1,5 +1,6 @@
-"""From a query to a Spark frame. Two kinds of step are taken out of the SQL, since Spark's own would not scale."""
+"""From a query to a Spark frame. Three kinds of step are taken out of the SQL, since Spark's own would not scale."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from pyspark.sql import DataFrame
@@ -23,10 +24,16 @@ class Planner:
                 if (text := select.sql("duckdb")) not in self._recursions:
                     self._recursions[text] = self._recursion(select.copy())
                 select.replace(exp.select("*").from_(self._named(self._recursions[text])))
-        for select in list(root.find_all(exp.Select, bfs=False)):
-            if window := _only_numbering(select):
-                self._number(select, window)
-        return self._run(root.this)
+        uses = Counter(table.name for table in root.find_all(exp.Table) if not table.db)
+        for step in [*root.this.ctes, None]:
+            for select in list((step or root).find_all(exp.Select, bfs=False)):
+                if window := _only_numbering(select):
+                    self._number(select, window)
+            # DuckDB computes such a step once. Spark would plan it anew for each use, and for each use of those.
+            if step and uses[step.alias] > 1 and step.args.get("materialized") is not False:
+                frame = self._spark.settled(self._run(_after(_steps_before(step.this), step.this)))
+                step.set("this", exp.select("*").from_(self._named(frame)))
+        return self._run(_after([], root.this))
 
     def _named(self, frame: DataFrame) -> str:
         self._frames[name := unique_name()] = frame
@@ -70,8 +77,7 @@ class Planner:
         """Spark would pass all rows through one task to number them. Here it sorts them, and counts by partition."""
         terms, rows = window.args["order"].expressions, select.copy()
         numbered = next(each for each in select.selects if each.find(exp.Window))
-        for part in ("order", "with_"):
-            rows.set(part, None)
+        rows.set("order", None)
         rows.set("expressions", [each.copy() for each in select.selects if each is not numbered])
         rows.select(*(term.this.as_(f"plexmine_by_{place}") for place, term in enumerate(terms)), copy=False)
         keys = [col(f"plexmine_by_{place}") for place in range(len(terms))]
@@ -96,9 +102,9 @@ def _only_numbering(select: exp.Select) -> exp.Window | None:
     return windows[0]
 
 
-def _steps_before(select: exp.Select) -> list[exp.CTE]:
+def _steps_before(select: exp.Query) -> list[exp.CTE]:
     steps: list[exp.CTE] = []
-    node: exp.Expr | None = select
+    node = select.parent
     inside: exp.CTE | None = None
     while node:
         if isinstance(node, exp.CTE):
@@ -109,7 +115,15 @@ def _steps_before(select: exp.Select) -> list[exp.CTE]:
     return steps
 
 
-def _after(steps: list[exp.CTE], select: exp.Select) -> exp.Select:
-    select = select.copy()
-    select.set("with_", exp.With(expressions=[step.copy() for step in steps]) if steps else None)
-    return select
+def _after(steps: list[exp.CTE], query: exp.Query) -> exp.Query:
+    """The query with those of these steps, and of its own, that it needs."""
+    query, needed = query.copy(), []
+    steps = [*steps, *query.ctes]
+    query.set("with_", None)
+    names = {table.name for table in query.find_all(exp.Table)}
+    for step in reversed(steps):
+        if step.alias in names:
+            needed.append(step.copy())
+            names.update(table.name for table in step.find_all(exp.Table))
+    query.set("with_", exp.With(expressions=needed[::-1]) if needed else None)
+    return query

@@ -46,17 +46,21 @@ def refresh_node_since(connection: Connection) -> None:
         connection.execute("UPDATE store.meta SET node_time = NULL")
         connection.execute("UPDATE store.nodes SET node_since = NULL WHERE node_since IS NOT NULL")
         return
+    connection.execute(f"CREATE OR REPLACE TABLE store.nodes AS {with_node_since(name)} ORDER BY n.node_key")
+
+
+def with_node_since(name: str) -> str:
+    """A query for `store.nodes` in which the attribute `name` holds the nodes' own times."""
     own = f"n.{identifier(name)}"
-    connection.execute(f"""
-        CREATE OR REPLACE TABLE store.nodes AS
-        SELECT n.* REPLACE (CASE WHEN {own} IS NOT NULL THEN least({own}, first.time) END AS node_since)
+    return f"""
+        SELECT n.node_key, n.node, CASE WHEN {own} IS NOT NULL THEN least({own}, first.time) END AS node_since,
+               n.* EXCLUDE (node_key, node, node_since)
         FROM store.nodes AS n
         LEFT JOIN (
             SELECT key, min(time) AS time
             FROM (SELECT source_key AS key, time FROM store.edges UNION ALL SELECT target_key, time FROM store.edges)
             GROUP BY key
-        ) AS first ON first.key = n.node_key
-        ORDER BY n.node_key""")
+        ) AS first ON first.key = n.node_key"""
 
 
 def _renumber(connection: Connection, table: str, key: str, order: str, references: list[str]) -> None:

@@ -11,7 +11,7 @@ from plexmine.quoting import literal
 from plexmine.store.frames import fetch_frame
 
 # Up to here, billions of whole weights still add up exactly in a double.
-_SMALL_WEIGHT = 2**20
+WHOLE_WEIGHT = f"{{0}} = trunc({{0}}) AND abs({{0}}) <= {2**20}"
 _LARGEST_CODE = 2**63 - 1
 _EDGES_AT_ONCE = 20_000_000
 
@@ -29,7 +29,7 @@ def recount_layers(connection: Connection, keys: Sequence[int] | None = None) ->
             SELECT layer_key, source_key, target_key, weight, time, end_time FROM store.edges WHERE {chosen}
         ), totals AS (
             SELECT layer_key, count(*) AS edges, count(*) FILTER (source_key = target_key) AS loops,
-                   bool_and(weight = trunc(weight) AND abs(weight) <= {_SMALL_WEIGHT}) AS whole_weights,
+                   bool_and({WHOLE_WEIGHT.format("weight")}) AS whole_weights,
                    min(time) AS first_time, greatest(max(time), max(end_time)) AS last_time
             FROM chosen GROUP BY layer_key
         ), words AS (

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Count, Range
-from plexmine.core.registry import analysis
+from plexmine.core.registry import analysis, distributed
+from plexmine.core.relations import kinded_nodes
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError, unknown
 
@@ -15,6 +16,7 @@ _RAISED = "Invalid Input Error: "
 
 
 @analysis
+@distributed()
 def project(
     graph: Graph,
     *,
@@ -49,7 +51,9 @@ def project(
         raise unknown("attribute", attribute, graph.contents.node_attributes)
     options = {"onto": onto, "through": through, "method": method, "min_shared": min_shared, "attribute": attribute}
     try:
-        table = graph.query("measures/project", max_degree=max_degree, max_pairs=max_pairs, **options)
+        table = graph.query(
+            "measures/project", kinded_nodes(graph.contents), max_degree=max_degree, max_pairs=max_pairs, **options
+        )
     except PlexmineError as error:
         raise PlexmineError(str(error).removeprefix(_RAISED)) from None
     if graph.scope.weights != "none" and any(layer.weighted for layer in graph.layers):

@@ -44,7 +44,7 @@ def edge_rows(given: Input, contents: Contents) -> EdgeRows:
 
     spellings = count_spellings(given, layer, direction, no_weight)
     weight_checks = _weight_checks(given, parts, spellings, weight, no_weight) if "weight" in parts else ()
-    if given.check([*_end_checks(parts), *weight_checks, *_time_checks(parts, times)]):
+    if given.check([*end_checks(parts), *weight_checks, *time_checks(parts, times)]):
         spellings = count_spellings(given, layer, direction, no_weight)
 
     used = [*parts.values(), *filter(None, [date, direction, numbering_column(given, parts)])]
@@ -72,7 +72,7 @@ def _ends(given: Input, source: Column, target: Column) -> tuple[str, str, str]:
     return with_kind(source_kind, text_of(source)), with_kind(target_kind, text_of(target)), "written"
 
 
-def _end_checks(parts: Mapping[str, Column]) -> Iterator[Check]:
+def end_checks(parts: Mapping[str, Column]) -> Iterator[Check]:
     yield Check(is_blank(parts["source"]), parts["target"], "the edge to {value} has no source")
     yield Check(is_blank(parts["target"]), parts["source"], "the edge from {value} has no target")
 
@@ -87,7 +87,7 @@ def _weight_checks(
     yield Check(f"NOT {empty} AND {weight} IS NULL", parts["weight"], "the weight {value} is not a finite number")
 
 
-def _time_checks(parts: Mapping[str, Column], times: Mapping[str, Times]) -> Iterator[Check]:
+def time_checks(parts: Mapping[str, Column], times: Mapping[str, Times]) -> Iterator[Check]:
     for part, each in times.items():
         yield time_check(part, parts[part], each)
     if len(times) == 2:

@@ -1,6 +1,7 @@
 """Storing edges and their layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import pyarrow as pa
 
@@ -15,6 +16,8 @@ from plexmine.store.keys import LAYER_ORDER, node_time_attribute, renumber_layer
 
 # In the file, so that a first load only has to rename it.
 _NEW = "store.new_edges"
+
+RowsOf = Callable[[str], list[Any]]
 
 
 def add_edges(given: Input, rows: EdgeRows) -> list[int]:
@@ -41,7 +44,7 @@ def add_edges(given: Input, rows: EdgeRows) -> list[int]:
         JOIN {node_keys} AS t ON t.code = {code}(e.target)
         {layer_join}""")
     stage.rows(f"DROP TABLE {given.table.relation}")
-    given.report.merged = _merge_mirrored(given)
+    given.report.merged = 0 if given.request.as_stored else _merge_mirrored(given)
     _join_the_rest(given)
     return keys
 
@@ -51,13 +54,19 @@ def inherit_node_times(stage: Stage) -> bool:
     name = node_time_attribute(stage.connection)
     if name is None or not stage.value("SELECT EXISTS (FROM store.edges WHERE time IS NULL)"):
         return False
-    stage.rows(f"""
-        CREATE OR REPLACE TABLE store.edges AS
-        SELECT e.* REPLACE (coalesce(e.time, greatest(s.{identifier(name)}, t.{identifier(name)})) AS time)
+    stage.rows(f"CREATE OR REPLACE TABLE store.edges AS {inherited_times(name)}")
+    return True
+
+
+def inherited_times(name: str) -> str:
+    """A query for `store.edges` in which the node attribute `name` fills in the missing times."""
+    return f"""
+        SELECT e.source_key, e.target_key, e.layer_key, e.weight,
+               coalesce(e.time, greatest(s.{identifier(name)}, t.{identifier(name)})) AS time,
+               e.* EXCLUDE (source_key, target_key, layer_key, weight, time)
         FROM store.edges AS e
         JOIN store.nodes AS s ON s.node_key = e.source_key
-        JOIN store.nodes AS t ON t.node_key = e.target_key""")
-    return True
+        JOIN store.nodes AS t ON t.node_key = e.target_key"""
 
 
 def _hashes_tell_apart(stage: Stage, ids: str) -> bool:
@@ -85,38 +94,45 @@ def add_layers(stage: Stage, named: Sequence[NewLayer]) -> list[int]:
 def _merge_mirrored(given: Input) -> int:
     """An untimed undirected layer that lists each edge in both directions keeps one of the two. Returns how many go."""
     stage = given.stage
-    # Equal sums are cheap to test, and nearly no other layer has them.
-    rows = stage.rows(f"""
-        SELECT layer_key, layer, weighted FROM store.layers WHERE NOT directed AND layer_key IN (
-            SELECT layer_key FROM {_NEW} GROUP BY layer_key
-            HAVING sum(source_key - target_key) = 0 AND max(source_key - target_key) > 0
-                AND count(time) + count(end_time) = 0
-        )""")
-    weighted = {key: name for key, name, is_weighted in rows if is_weighted}
-    others = ["weight", *column_types(stage.connection, _NEW, EDGE_COLUMNS)]
-    mirrored = _balanced(stage, [key for key, *_ in rows], others)
-    for key in _balanced(stage, [key for key in weighted if key not in mirrored], []):
+    mirrored, differing = mirrored_layers(stage.rows, _NEW, list(column_types(stage.connection, _NEW, EDGE_COLUMNS)))
+    for name in differing:
         given.note(
-            f"The layer {weighted[key]!r} lists each pair both ways, with weights or attributes that differ, "
+            f"The layer {name!r} lists each pair both ways, with weights or attributes that differ, "
             "so the two weights add up. Is it `directed`?"
         )
     if not mirrored:
         return 0
     before = stage.value(f"SELECT count(*) FROM {_NEW}")
-    kept: int = stage.value(f"""
-        CREATE OR REPLACE TABLE {_NEW} AS
-        FROM {_NEW} WHERE source_key <= target_key OR layer_key NOT IN (SELECT unnest({literal(mirrored)}))""")
+    kept: int = stage.value(f"CREATE OR REPLACE TABLE {_NEW} AS {without_mirrors(_NEW, mirrored)}")
     given.note("Undirected edges that were listed in both directions are stored once.")
     return int(before - kept)
 
 
-def _balanced(stage: Stage, layers: list[int], columns: list[str]) -> list[int]:
+def mirrored_layers(rows: RowsOf, edges: str, attributes: list[str]) -> tuple[list[int], list[str]]:
+    """The keys of the layers that list each edge both ways, and the names of those that do so with other weights."""
+    # Equal sums are cheap to test, and nearly no other layer has them.
+    found = rows(f"""
+        SELECT layer_key, layer, weighted FROM store.layers WHERE NOT directed AND layer_key IN (
+            SELECT layer_key FROM {edges} GROUP BY layer_key
+            HAVING sum(source_key - target_key) = 0 AND max(source_key - target_key) > 0
+                AND count(time) + count(end_time) = 0
+        )""")
+    mirrored = _balanced(rows, edges, [key for key, *_ in found], ["weight", *attributes])
+    weighted = {key: name for key, name, is_weighted in found if is_weighted and key not in mirrored}
+    return mirrored, [weighted[key] for key in _balanced(rows, edges, list(weighted), [])]
+
+
+def without_mirrors(edges: str, layers: list[int]) -> str:
+    return f"FROM {edges} WHERE source_key <= target_key OR layer_key NOT IN (SELECT unnest({literal(layers)}))"
+
+
+def _balanced(rows: RowsOf, edges: str, layers: list[int], columns: list[str]) -> list[int]:
     """The layers in which edges that are equal in these columns run as often in one direction as in the other."""
     if not layers:
         return []
-    uneven = stage.rows(f"""
+    uneven = rows(f"""
         SELECT DISTINCT layer_key FROM (
-            SELECT e.layer_key FROM {_NEW} AS e WHERE e.layer_key IN (SELECT unnest({literal(layers)}))
+            SELECT e.layer_key FROM {edges} AS e WHERE e.layer_key IN (SELECT unnest({literal(layers)}))
             GROUP BY e.layer_key, least(e.source_key, e.target_key), greatest(e.source_key, e.target_key)
                 {"".join(f", e.{identifier(name)}" for name in columns)}
             HAVING sum(sign(e.source_key - e.target_key)) <> 0

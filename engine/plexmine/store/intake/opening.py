@@ -35,6 +35,8 @@ def open_inputs(stage: Stage, request: Request) -> list[Input]:
 
 
 def _whole_graph(source: object, request: Request) -> GraphTables | None:
+    if isinstance(source, GraphTables):
+        return source
     if source is None or is_query(source):
         return None
     if isinstance(source, list | tuple) and len(source) == 1 and isinstance(source[0], str | os.PathLike):
@@ -68,7 +70,7 @@ def _reads_the_file(query: str) -> bool:
 
 
 def _graph_inputs(stage: Stage, graph: GraphTables, source: object, request: Request) -> list[Input]:
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else graph.name or f"the {type(source).__name__}"
     if request.source_kind or request.target_kind:
         raise PlexmineError(
             f"{name} is a whole graph, whose nodes have ids already. Leave out source_kind and target_kind."

@@ -34,5 +34,7 @@ class Request:
     conventions: Conventions = field(default_factory=Conventions)
     skip_bad_rows: bool = False
     replace: bool = False
+    as_stored: bool = False
+    """Whether the edges come from a plexmine network, so that none is another's mirror image."""
     guess_columns: bool = True
     """Whether columns are found by their usual names too, and not only by the standard ones."""
