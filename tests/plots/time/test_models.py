@@ -74,8 +74,8 @@ def test_the_gains_of_seeds_add_up_to_their_reach(karate):
 
 @pytest.fixture(scope="module")
 def votes():
-    rows = [(f"rater {n}", item, 4.0 + n / 10, datetime(2020, 1, 1)) for n in range(6) for item in (ODD, "b")]
-    rows += [("spam", item, 1.0, datetime(2021, 1, 1)) for item in (ODD, "b")]
+    rows = [(f"rater {n}", item, 4.0 + n / 10, datetime(2020, 1, 1)) for n in range(6) for item in (ODD, "constructor")]
+    rows += [("spam", item, 1.0, datetime(2021, 1, 1)) for item in (ODD, "constructor")]
     return graph_of(rows, columns=("source", "target", "weight", "time"), directed=True)
 
 

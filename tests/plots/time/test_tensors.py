@@ -81,8 +81,10 @@ def test_cells_are_added_up_over_the_other_modes(shifts):
 
 def test_a_mode_may_have_any_name():
     edges = pl.DataFrame({"source": ["a", "b"], "target": "c", "time": START, ODD: [ODD, "plain"], "value": [1, 2]})
+    edges = edges.with_columns(constructor=pl.lit("x"))
     graph, modes = pm.load(":memory:", edges=edges, directed=True, weight=None), [ODD, "value"]
     scene = Scene(pm.tensor_cells(graph, modes=modes))
     assert ODD in scene.texts("axis-title")
     assert scene.cells().keys() == {(ODD, "1"), ("plain", "2")}
+    assert Scene(pm.tensor_cells(graph, modes=["source", "constructor"])).cells().keys() == {("a", "x"), ("b", "x")}
     assert Scene(pm.multiway_lsi(graph, modes=modes, k=2)).texts().count(ODD) == 2

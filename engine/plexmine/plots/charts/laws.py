@@ -11,7 +11,7 @@ from plexmine.errors import PlexmineError
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import counted, in_words, node_names, number, options_in
+from plexmine.plots.labels import counted, in_words, node_names, number, options_in, scale_names
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import GREEN, ORANGE, PINK, VERMILION
 
@@ -80,7 +80,7 @@ def power_law_fit(result: Result) -> Chart:
     tail = rows.filter(pl.col("value") >= fit["minimum"])
     law = f"Power law: exponent {number(fit['exponent'])}"
     panel = Panel.of(
-        Axis(in_words(name) if target is None else name, "log"),
+        Axis(in_words(name) if target is None else scale_names([name], 60)[0], "log"),
         Axis("Share of nodes with at least this value", "log"),
         Series("Nodes", rows.select("value", "nodes", "share_at_least"), "value", "share_at_least", "points"),
         Series(law, tail, "value", "power_law", "line", VERMILION, guide=True, clipped=True),

@@ -12,7 +12,7 @@ from plexmine.plots.charts.bars import Bars, ranked_bars
 from plexmine.plots.charts.concepts import untimed_modes
 from plexmine.plots.charts.heat import Shade, Side, heat_map, heaviest
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import counted, first_of, heading, node_names, number, options_in
+from plexmine.plots.labels import counted, first_of, heading, node_names, number, options_in, scale_names
 from plexmine.plots.picture import Chart
 
 _MOST_MEMBERS, _MOST_WINDOWS = 25, 50
@@ -21,7 +21,7 @@ _MOST_MEMBERS, _MOST_WINDOWS = 25, 50
 @picture("cells", of=["tensor_cells"], when=lambda result: len(untimed_modes(result)) > 1)
 def cells(result: Result) -> Chart:
     rows, (down, left_out), (across, more) = _cells(result, 1), _side(result, 0, "row"), _side(result, 1, "column")
-    return _cell_map(result, rows, down, across, left_out, more)
+    return _cell_map(result, rows, down, across, 0, left_out, more)
 
 
 @picture("over_time", of=["tensor_cells"], when=lambda result: "every" in result.summary)
@@ -34,7 +34,7 @@ def cells_over_time(result: Result) -> Chart:
     names = windows["period"].gather_every(stride).to_list()
     rows = rows.with_columns(column=(windows["since"].search_sorted(rows["column"]) // stride).cast(pl.Int64))
     merged = f"A column adds up {counted(stride, every + 's')}." if stride > 1 else None
-    return _cell_map(result, rows, down, Side("column", "time", range(len(names)), names), left_out, merged)
+    return _cell_map(result, rows, down, Side("column", "time", range(len(names)), names), -1, left_out, merged)
 
 
 def _cells(result: Result, across: int) -> pl.DataFrame:
@@ -50,15 +50,19 @@ def _side(result: Result, place: int, column: str) -> tuple[Side, str | None]:
     order = sorted(order) if len(order) == count else order
     names = node_names(result.graph, order) if mode in ("source", "target") else [*map(cell_text, order)]
     left_out = first_of(len(order), count, f"members of {mode}", "heaviest")
-    return Side(column, mode, order, names), left_out
+    return Side(column, scale_names([mode], 60)[0], order, names), left_out
 
 
-def _cell_map(result: Result, rows: pl.DataFrame, down: Side, across: Side, *sentences: str | None) -> Chart:
+def _cell_map(
+    result: Result, rows: pl.DataFrame, down: Side, across: Side, other: int, *sentences: str | None
+) -> Chart:
+    """`other` is the place of the columns' mode among those after the first."""
     rows = rows.filter(pl.col("row").is_in(list(down.order)), pl.col("column").is_in(list(across.order)))
     rows = rows.group_by("row", "column", maintain_order=True).agg(pl.sum("value"))
-    others = [mode for mode in result.summary["modes"] if mode not in (down.title, across.title)]
+    first, *others = result.summary["modes"]
+    second = others.pop(other)
     title = heading(
-        f"The tensor's cells by {down.title} and {across.title}",
+        f"The tensor's cells by {first} and {second}",
         f"Added up over {', '.join(others)}." if others else None,
         *sentences,
     )

@@ -7,7 +7,7 @@ from plexmine.plots.charts.axes import Axis, on_the_clock, time_axis, with_gaps
 from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.charts.histogram import histogram
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import first_of, node_names, number, shortened
+from plexmine.plots.labels import first_of, node_names, number, scale_names
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import COLOURS, FAINT_INK
 
@@ -75,10 +75,10 @@ def history(result: Result) -> Chart:
     followed = most_votes["node"].head(_MOST_FOLLOWED)
     periods = table.select("period", "since").unique().sort("since")
     series = []
-    for node, name, colour in zip(followed, node_names(result.graph, followed), COLOURS, strict=False):
+    for node, name, colour in zip(followed, scale_names(node_names(result.graph, followed), 30), COLOURS, strict=False):
         own = periods.join(table.filter(node=node).drop("since"), "period", "left", maintain_order="left")
         rows = on_the_clock(result, own, None, "since").with_columns(own["period"], node=pl.lit(name))
-        series.append(Series(shortened(name, 30), with_gaps(rows), "time", "rating", colour=colour))
+        series.append(Series(name, with_gaps(rows), "time", "rating", colour=colour))
     scale = f"Rating, from {number(result.summary['lowest_vote'])} to {number(result.summary['highest_vote'])}"
     return Panel.of(time_axis(result, "Start of the period"), Axis(scale), *series).titled(
         "Ratings over time",
