@@ -14,6 +14,7 @@ from plexmine.plots.kinds import picture
 
 _DESCRIBED = ("comodo", "copam", "dcm", "gamer", "label_communities", "mimag", "scpm")
 _DERIVED = ("project", "similarity_graph", "aggregate_layers", "agm")
+_FEW_PATHS = 12
 _FIRST, _UNLESS_NAMED, _SECOND, _LAST = -1, 5, 1, 20
 
 
@@ -48,6 +49,10 @@ def _has_layers(result: Result) -> bool:
     return "slices" in view or len(view.get("layers") or result.graph.contents.layers) > 1
 
 
+def _has_paths(result: Result) -> bool:
+    return result.table.schema.get("path") == pl.List and result.table["path"].count() > 0
+
+
 def _has_scores(result: Result) -> bool:
     table = result.table
     is_score = (
@@ -60,7 +65,8 @@ _offer("network", "subgraphs.center_piece", len, _FIRST, "center_piece")
 _offer("network", "subgraphs.local_community", len, _FIRST, "local_community")
 _offer("network", "subgraphs.fraud_rings", lambda result: len(result["cores"]), _FIRST, "netprobe")
 _offer("network", "subgraphs.predicted_links", len, _LAST, "predict_links", "link_rules")
-_offer("network", "subgraphs.paths", lambda result: result.table.schema.get("path") == pl.List, _UNLESS_NAMED)
+_offer("network", "subgraphs.paths", lambda result: _has_paths(result) and len(result) <= _FEW_PATHS, _FIRST)
+_offer("network", "subgraphs.paths", _has_paths, _LAST)
 _offer("network", "communities.described", len, _SECOND, *_DESCRIBED)
 _offer("network", "communities.explained", lambda result: "members" in result.parts, _SECOND, "explain_communities")
 _offer("layers", "layers.layer_partition", _is_multiplex, _UNLESS_NAMED)

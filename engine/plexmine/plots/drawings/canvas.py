@@ -22,6 +22,7 @@ _LINE = {"x": "x", "y": "y", "x2": "x2", "y2": "y2", "stroke": "colour", "stroke
 _BOX = {"x": "x", "y": "y", "x2": "x2", "y2": "y2", "fill": "colour"}
 _SPOT = {"x": "x", "y": "y", "fill": "colour", "size": "size"}
 _WORDS = {"x": "x", "y": "y", "text": "text", "size": "size", "fill": "colour"}
+_DASHES = [4, 3]
 _DISC = {"type": "point", "shape": "circle", "opacity": 1}
 _HALO = {"type": "text", "stroke": "white", "strokeWidth": 3, "strokeJoin": "round", "opacity": 0.85}
 
@@ -30,7 +31,7 @@ _LAYERS: dict[str, tuple[dict[str, Any], dict[str, str]]] = {
     "boxes": ({"type": "rect"}, _BOX),
     "specks": (_DISC | {"strokeWidth": 0}, _SPOT),
     "links": ({"type": "rule"}, _LINE),
-    "dashes": ({"type": "rule", "strokeDash": [4, 3]}, _LINE),
+    "dashes": ({"type": "rule", "strokeDash": _DASHES}, _LINE),
     "arrows": (
         {"type": "point", "shape": "M0,0L0.55,1.5L-0.55,1.5Z", "strokeWidth": 0},
         _SPOT | {"angle": "angle", "opacity": "opacity"},
@@ -40,6 +41,8 @@ _LAYERS: dict[str, tuple[dict[str, Any], dict[str, str]]] = {
         {"type": "arc"},
         {"x": "x", "y": "y", "fill": "colour", "theta": "start", "theta2": "end", "radius": "radius"},
     ),
+    "marked": ({"type": "rule"}, _LINE),
+    "marked_dashes": ({"type": "rule", "strokeDash": _DASHES}, _LINE),
     "badges": ({"type": "rect", "cornerRadius": 3, "stroke": "white"}, _BOX),
     "pointers": ({"type": "rule", "strokeDash": [1.5, 1.5]}, _LINE),
     "halos": (_HALO, _WORDS),
@@ -79,7 +82,7 @@ class Canvas:
     def badge(self, x: float, y: float, text: str, colour: str) -> None:
         """A community's number. It is square, so that it is not taken for a node."""
         self.add("badges", x - 9, y - 9, x2=x + 9, y2=y + 9, colour=colour)
-        self.text("numbers", x, y + 0.5, text, 12, ink_on(colour))
+        self.text("numbers", x, y + 0.5, text, 12 if len(text) < 3 else 9.5, ink_on(colour))
 
     def text(self, layer: str, x: float, y: float, text: str, size: float = 12, colour: str = INK) -> None:
         for each in ("halos", layer) if layer == "labels" else (layer,):
@@ -105,5 +108,5 @@ def _layer(name: str, rows: list[dict[str, Any]]) -> alt.Chart:
     if any("tip" in row for row in rows):
         encoding["tooltip"] = {"field": "tip", "type": "nominal"}
     return alt.Chart(
-        alt.InlineData(rows), mark=mark | {"aria": False}, encoding=alt.FacetedEncoding(**encoding), name=name
+        alt.InlineData(rows), mark=alt.MarkDef(**mark, aria=False), encoding=alt.FacetedEncoding(**encoding), name=name
     )

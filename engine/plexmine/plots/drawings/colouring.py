@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.display import cell_text
+from plexmine.errors import PlexmineError
 from plexmine.plots.drawings.canvas import Paint
 from plexmine.plots.drawings.descriptions import Words, describe, percent
 from plexmine.plots.drawings.groups import Groups
@@ -57,12 +58,12 @@ class ByGroup:
     def of_communities(subject: Subject, groups: Groups, rules: pl.DataFrame | None = None) -> "ByGroup":
         """With their own descriptions, or else with `rules`, or else with what marks their members."""
         # A node by itself is no community, and would only use up a colour.
-        count = int((groups.sizes[: len(COLOURS)] > 1).sum()) or min(len(groups), len(COLOURS))
+        count = int((groups.sizes[: groups.coloured] > 1).sum()) or min(len(groups), groups.coloured)
         own = [Words(groups.descriptions.get(name, "")) for name in groups.names[:count]]
         swatches = []
         for group, words in enumerate(own if groups.descriptions else describe(subject, groups, count, rules)):
             name = groups.name(group)
-            is_number = len(name) <= 2
+            is_number = len(name) <= (3 if name.isdigit() else 2)
             lines = [line for line in (name * (not is_number), words.description, words.example) if line]
             remark = counted(int(groups.sizes[group]), "nodes") + f", {words.remark}" * bool(words.remark)
             swatches.append(Swatch([(COLOURS[group], 1)], lines or [remark], remark * bool(lines), name * is_number))
@@ -95,7 +96,7 @@ class ByGroup:
         return tips
 
     def explain(self, key: Key, circles: csr_array) -> None:
-        *coloured, others, none = self._shares(circles).any(axis=0)
+        *coloured, others, none = (self._shares(circles).sum(axis=0) > 0).tolist()
         entries: list[Entry] = [swatch for swatch, is_shown in zip(self.swatches, coloured, strict=True) if is_shown]
         if others:
             count, things = counted(len(self.groups) - len(self.swatches), self.plural).split(" ", 1)
@@ -126,6 +127,8 @@ class Scale:
     @staticmethod
     def of(heading: str, values: pl.Series) -> "Scale":
         numbers = values.to_physical().cast(pl.Float64).to_numpy()
+        if not np.isfinite(numbers).any():
+            raise PlexmineError(f"There is nothing to draw, since no node has a finite value of {heading}.")
         return Scale(heading, np.where(np.isfinite(numbers), numbers, np.nan), values.dtype)
 
     def text(self, value: float) -> str:
@@ -173,7 +176,7 @@ class Scale:
         return self
 
     def _heading(self, circles: csr_array) -> str:
-        return self.heading + ", mean" * (circles.nnz > circles.shape[0])
+        return f"{self.heading}, mean" if circles.nnz > circles.shape[0] else self.heading
 
     def _means(self, circles: csr_array) -> Floats:
         known = circles @ ~np.isnan(self.values)

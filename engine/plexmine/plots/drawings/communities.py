@@ -38,9 +38,8 @@ def draw_groups(
     if 0 < len(linked := np.flatnonzero(subject.degrees)) <= MOST_NODES:
         return nodes(linked, f"{counted(subject.size - len(linked), 'nodes')} without links are left out.")
     if sizing:
-        return nodes(
-            sizing.highest(LEADING_NODES), f"The {LEADING_NODES} highest are drawn, with the links among them."
-        )
+        highest = sizing.highest(LEADING_NODES)
+        return nodes(highest, f"The {len(highest)} highest are drawn, with the links among them.")
     if len(members := groups.nodes(MOST_BUBBLES)) <= MOST_NODES:
         return nodes(members, left_out(groups, MOST_BUBBLES) or "Only their members are drawn.")
     if not is_giant(groups):
@@ -69,7 +68,9 @@ def finer(subject: Subject, groups: Groups) -> Groups | None:
 def partition(result: Result) -> Chart:
     """A partition or cover. One by layer shows each node in its most frequent community, or in all if they overlap."""
     subject = Subject.behind(result)
-    groups = groups_of(subject, result)
+    groups, choice = groups_of(subject, result), None
+    if groups.overlaps and len(groups) > len(COLOURS) and subject.size <= MOST_NODES:
+        groups, choice = groups.distinct_first(), "Of those that are much alike, only the largest has a colour."
     colouring = ByGroup.of_communities(subject, groups)
     if result.run and result.run.analysis in _THINGS:
         colouring = replace(colouring, heading=in_words(result.run.analysis), plural=result.run.analysis)
@@ -82,6 +83,7 @@ def partition(result: Result) -> Chart:
         modularity_sentence(result.summary.get("modularity")),
         merged,
         _slices(groups),
+        choice,
     )
 
 

@@ -11,6 +11,8 @@ from plexmine.plots.drawings.subject import MOST_NODES, Subject
 from plexmine.plots.labels import shortened
 
 _SIGNIFICANT = 0.05
+_LEAST_GAP = 0.2
+"""Between the shares of members and of others that fit. In a large network, far less is significant."""
 _FEW_NODES = 60
 """Among so few, the drawing names the members itself."""
 
@@ -26,6 +28,7 @@ def describe(subject: Subject, groups: Groups, count: int, rules: pl.DataFrame |
 
     `rules` is a table of `explain_communities`. Without one, short rules are searched for.
     """
+    least_gap = _LEAST_GAP if rules is None else 0
     rules = _short_rules(subject, groups, count) if rules is None else rules
     rows = rules.filter(pl.col("community").is_in(groups.names[:count].implode())) if rules.height else rules
     found = {rule["community"]: rule for rule in rows.iter_rows(named=True)}
@@ -36,13 +39,17 @@ def describe(subject: Subject, groups: Groups, count: int, rules: pl.DataFrame |
         best = [shortened(next(names), 28) for _ in own]
         around = "around " + " · ".join(best[: 2 if len("".join(best)) > 50 else 3])
         rule, size = found.get(groups.names[group]), int(groups.sizes[group])
-        if rule and rule["description"] and rule["p_value"] < _SIGNIFICANT:
-            others = rule["recall"] * size * (1 / rule["precision"] - 1) / max(subject.size - size, 1)
+        is_found = rule and rule["description"] and rule["p_value"] < _SIGNIFICANT
+        others = (
+            rule["recall"] * size * (1 / rule["precision"] - 1) / max(subject.size - size, 1)
+            if rule and is_found
+            else 0
+        )
+        if rule and is_found and rule["recall"] - others >= least_gap:
             # A large network's nodes are not drawn, so its names would show nowhere else.
             example = f"around {best[0]}" if subject.size > MOST_NODES and subject.graph.contents.node_label else ""
-            words.append(
-                Words(rule["description"], f"{percent(rule['recall'])} fit (others: {percent(others)})", example)
-            )
+            shares = f"{percent(rule['recall'])} fit (others: {percent(others)})"
+            words.append(Words(rule["description"], shares, example))
         else:
             words.append(Words(around if size > len(own) and subject.size > _FEW_NODES else ""))
     return words

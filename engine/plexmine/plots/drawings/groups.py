@@ -14,6 +14,9 @@ from plexmine.core.arrays import Longs
 from plexmine.core.display import cell_text
 from plexmine.core.matrices import link_matrix
 from plexmine.core.numbering import numbered
+from plexmine.plots.style import COLOURS
+
+_MOST_TRIED = 5000
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Groups:
     descriptions: dict[Any, str] = field(default_factory=dict)
     """By name, for groups that come with words."""
     modularity: float | None = None
+    coloured: int = len(COLOURS)
+    """At most so many of the first get a colour."""
 
     @staticmethod
     def of(memberships: pl.DataFrame, node_count: int, *, ranked: bool = False) -> "Groups":
@@ -61,14 +66,14 @@ class Groups:
     @cached_property
     def members(self) -> csr_array:
         """A row of ones for each group."""
-        ends = (self.rows[column].to_numpy() for column in ("group", "position"))
-        square = link_matrix(max(len(self), self.node_count), *ends, None, symmetric=False)  # type: ignore[call-arg]
+        groups, nodes = (self.rows[column].to_numpy() for column in ("group", "position"))
+        square = link_matrix(max(len(self), self.node_count), groups, nodes, None, symmetric=False)
         square.resize((len(self), self.node_count))
         return square
 
     @cached_property
     def sizes(self) -> Longs:
-        return np.diff(self.members.indptr).astype(np.int64)
+        return np.asarray(np.diff(self.members.indptr), np.int64)
 
     @cached_property
     def overlaps(self) -> bool:
@@ -80,7 +85,19 @@ class Groups:
         return np.flatnonzero(np.bincount(self.members.indices[:last], minlength=self.node_count))
 
     def nodes_in(self, group: int) -> Longs:
-        return self.members.indices[self.members.indptr[group] : self.members.indptr[group + 1]].astype(np.int64)
+        return np.asarray(self.members.indices[slice(*self.members.indptr[group : group + 2])], np.int64)
+
+    def distinct_first(self) -> "Groups":
+        """Colours for the first groups that are at least half new. The ten largest cliques are nearly the same one."""
+        is_taken, chosen = np.zeros(self.node_count, bool), list[int]()
+        for group in range(min(len(self), _MOST_TRIED)):
+            nodes = self.nodes_in(group)
+            if len(chosen) < self.coloured and is_taken[nodes].mean() <= 0.5:
+                is_taken[nodes] = True
+                chosen.append(group)
+        order = np.concatenate([chosen, np.setdiff1d(np.arange(len(self)), chosen)])
+        rows = self.rows.with_columns(group=pl.Series(np.argsort(order)).gather(self.rows["group"]))
+        return replace(self, names=self.names.gather(order), rows=rows, coloured=len(chosen))
 
     def in_layer(self, name: str) -> "Groups":
         return replace(self, rows=self.rows.filter(layer=name)) if "layer" in self.rows.columns else self

@@ -55,6 +55,8 @@ def draw_layers(
     width = min((_WIDTH - _GAP * (columns - 1)) / columns, 600)
     box, key = (width, 0.85 * width), Key()
     nodes = np.flatnonzero(sum(panel.degrees for panel in panels))
+    if not len(nodes):
+        raise PlexmineError("There are no layers to draw side by side, since no link weighs more than 0.")
     pieces = groups if len(nodes) <= _MOST_NODES or not is_giant(groups) else finer(subject, groups)
     remarks: list[str | None] = ["A node has the same place in each, and is a speck where it has no link."]
     if len(nodes) > _MOST_NODES and not sizing and pieces and len(pieces.nodes(_MOST_BUBBLES)) > _MOST_NODES:
@@ -128,7 +130,7 @@ def _node_scenes(
     colouring.explain(key, circles)
     radii = sizing.radii(nodes, max(0.55 * usual, 1.5), 2.2 * usual, key) if sizing else np.full(len(nodes), usual)
     names, scenes = subject.names(nodes), []
-    most = int(np.clip(_LINES / len(panels), 300, 450))
+    most = int(np.clip(_LINES / len(panels), 300, 500))
     named = len(nodes) if len(nodes) <= 20 else 2 * bool(subject.graph.contents.node_label)
     for panel in panels:
         own, degrees = colouring.in_layer(panel.name), panel.degrees[nodes]

@@ -34,10 +34,11 @@ def layout(
     random = np.random.default_rng(seed)
     ties = _strengths(links)
     groups = csr_array((size, 0)) if groups is None else csr_array(groups, dtype=np.float64)
+    groups = groups[:, np.unique(groups.indices)]
     if mass is not None:
         return _connected(ties, groups, mass / mass.mean(), aspect, random)
     count, part_of = connected_components(block_array([[ties, groups], [groups.T, None]]), directed=False)
-    parts = [part for part in (np.flatnonzero(part_of[:size] == each) for each in range(count)) if len(part)]
+    parts = [np.flatnonzero(part_of[:size] == each) for each in range(count)]
     if len(parts) == 1:
         return _connected(ties, groups, np.ones(size), aspect, random)
     parts.sort(key=len, reverse=True)

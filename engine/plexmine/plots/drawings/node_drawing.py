@@ -152,7 +152,7 @@ def usual_radius(count: int, box: tuple[float, float]) -> float:
 
 def kept_together(groups: Groups, nodes: Longs) -> csr_array:
     """The groups of these nodes, for the layout. Of overlapping ones, only those that have a colour count."""
-    return csr_array(groups.members[: len(COLOURS) if groups.overlaps else None][:, nodes].T)
+    return csr_array(groups.members[: groups.coloured if groups.overlaps else None][:, nodes].T)
 
 
 def link_heading(subject: Subject) -> str:

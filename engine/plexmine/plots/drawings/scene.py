@@ -93,7 +93,9 @@ class Scene:
     def _weight_range(self) -> tuple[float, float, float]:
         """The least, the mean and the greatest."""
         weights = np.abs(self.links.weights if self.all_weights is None else self.all_weights)
-        return (weights.min(), (weights / len(weights)).sum(), weights.max()) if len(weights) else (0, 0, 0)
+        if not len(weights):
+            return 0, 0, 0
+        return float(weights.min()), float((weights / len(weights)).sum()), float(weights.max())
 
     def _widths(self, weights: Floats) -> Floats:
         """In proportion to the weights, but never too thin to see."""
@@ -133,8 +135,11 @@ class Scene:
             for place, link in enumerate(links):
                 shift = aside * 3.2 * (place - (len(links) - 1) / 2)
                 start, end, radius = at[link.source] + shift, at[link.target] + shift, self.radii[link.target]
-                stop = _short_of(start, end, radius + 6) if link.has_head else end
-                canvas.line("dashes" if link.dashed else "links", start, stop, link.colour, width, 1, link.tip or None)
+                # Above the circles, so that it does not seem to lead through those that it only passes.
+                ends = _short_of(end, start, self.radii[link.source]), _short_of(start, end, radius + 6 * link.has_head)
+                canvas.line(
+                    "marked_dashes" if link.dashed else "marked", *ends, link.colour, width, 1, link.tip or None
+                )
                 if link.has_head:
                     _arrow(canvas, start, end, radius, link.colour, 8, 1)
 

@@ -101,7 +101,9 @@ def paths(result: Result) -> Chart:
         if a in place and b in place
     )
     colours = dict(zip(sorted({layer for *_, layer in steps}), COLOURS, strict=False))
-    marked = [Marked(a, b, colours.get(layer, GREY), layer, has_head=subject.directed) for a, b, layer in steps]
+    marked = [
+        Marked(int(a), int(b), colours.get(layer, GREY), layer, has_head=subject.directed) for a, b, layer in steps
+    ]
     key = Key()
     key.add("Layer of a step", [Stroke(colour, layer) for layer, colour in colours.items() if layer])
     sources, targets = (_positions(subject, shown[end].unique()) for end in ("source", "target"))
@@ -185,8 +187,6 @@ def scores(result: Result) -> Chart:
     column = result.table.columns[1]
     name = in_words(result.run.analysis if result.run and column == "score" else column)
     sizing = Scale.of(name, node_values(subject.graph, result.table.select("node", column), column))
-    if np.isnan(sizing.values).all():
-        raise PlexmineError(f"There is nothing to draw, since no node has a value of {column}.")
     is_small = subject.size <= MOST_NODES // 2
     nodes = np.arange(subject.size) if is_small else sizing.highest(LEADING_NODES)
     highest = sizing.highest(10 if subject.size > 30 else 3)

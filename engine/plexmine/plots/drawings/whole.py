@@ -73,7 +73,10 @@ def derived(result: Result) -> Chart:
     edges = result.table.select(column for column in ("source", "target", "weight") if column in result.table.columns)
     nodes = graph.nodes().filter(pl.col("node").is_in(pl.concat([edges["source"], edges["target"]]).unique().implode()))
     directed, label = bool(result.summary.get("directed")), graph.contents.node_label
-    subject = Subject.of(load(MEMORY, edges=edges, nodes=nodes, node_id="node", node_label=label, directed=directed))
+    texts = [name for name, type in graph.contents.node_attributes.items() if type == "VARCHAR"]
+    subject = Subject.of(
+        load(MEMORY, edges=edges, nodes=nodes, node_id="node", node_label=label, directed=directed, categorical=texts)
+    )
     groups = subject.communities
     title = (
         f"The network that {result.run.analysis if result.run else 'an analysis'} gives, in the communities of leiden"
