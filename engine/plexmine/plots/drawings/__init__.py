@@ -24,7 +24,10 @@ def _offer(kind: str, function: str, test: Callable[[Result], Any], place: int, 
     def draw(result: Result) -> Any:
         return getattr(import_module(f"{__name__}.{module}"), name)(result)
 
-    picture(kind, of=analyses, when=lambda result: result.graph is not None and bool(test(result)), place=place)(draw)
+    def suits(result: Result) -> bool:
+        return result.graph is not None and not result.graph.distributed and bool(test(result))
+
+    picture(kind, of=analyses, when=suits, place=place)(draw)
 
 
 def _has_communities(result: Result) -> bool:

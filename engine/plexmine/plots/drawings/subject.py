@@ -11,6 +11,7 @@ from plexmine.core.arrays import Longs
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.display import cell_text
 from plexmine.core.graph import Graph, Snapshot
+from plexmine.core.registry import only_local
 from plexmine.core.result import Result
 from plexmine.core.saved_results import origin_graph
 from plexmine.errors import PlexmineError, unknown
@@ -32,6 +33,8 @@ class Subject:
     @staticmethod
     def of(graph: Graph, label: str | None = None, seed: int = 0) -> "Subject":
         """With `label`, that attribute stands for the network's `node_label`."""
+        if graph.distributed:
+            raise only_local("A drawing")
         graph = graph.pinned()
         if graph.node_count == 0:
             raise PlexmineError("There is nothing to draw, since this view has no nodes. Widen it.")
