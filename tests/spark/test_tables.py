@@ -34,7 +34,7 @@ def test_generated_tables(spark, both):
     assert dict(spark.conf.getAll) == settings
     assert spark.getActiveSession()._jsparkSession.equals(active)
     assert spark.catalog.isCached("people")
-    assert [table.name for table in spark.catalog.listTables("global_temp")] == ["people"]
+    assert [view.viewName for view in spark.sql("SHOW VIEWS IN global_temp").collect()] == ["people"]
 
 
 def test_ids_names_and_units_are_read_as_in_a_load(spark):

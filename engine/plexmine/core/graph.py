@@ -15,7 +15,7 @@ from plexmine.core.arrays import Ints, kernel_array
 from plexmine.core.cache import Cache
 from plexmine.core.conditions import Condition
 from plexmine.core.matrices import link_matrix
-from plexmine.core.narrowing import narrow
+from plexmine.core.narrowing import narrow, unknown_node
 from plexmine.core.notes import note
 from plexmine.core.options import Range, convert_options
 from plexmine.core.periods import Period
@@ -235,8 +235,7 @@ class Graph:
         wanted = pl.Series("node", ids, pl.String).to_frame()
         found = wanted.join(self.node_table().with_row_index(), on="node", how="left", maintain_order="left")
         if found["index"].null_count():
-            missing = found.filter(pl.col("index").is_null())["node"][0]
-            raise PlexmineError(f"There is no node {missing!r} in this view. Ids are text, and case matters.")
+            raise unknown_node(found.filter(pl.col("index").is_null())["node"][0])
         return kernel_array(found["index"], np.int32)
 
     def positions_of_keys(self, keys: Any) -> Ints:

@@ -56,7 +56,11 @@ def narrow(
     if around is not None:
         if not around:
             raise PlexmineError("around names no node. Name one or more, or leave it out.")
-        replace(graph, scope=view).positions(around)
+        found = replace(graph, scope=view).select(
+            f"SELECT node FROM view_nodes WHERE list_contains({literal(around)}, node)"
+        )
+        if missing := set(around).difference(found["node"]):
+            raise unknown_node(min(missing, key=around.index))
         view = view.around(tuple(around), hops)
     elif hops != 1:
         raise PlexmineError("hops counts the steps from the nodes that around names. Name some.")
@@ -66,6 +70,10 @@ def narrow(
         view = replace(view, layers=None, slicing=Slicing(slices, view.layers))
     view.layers_in(graph.contents)
     return view
+
+
+def unknown_node(node: str) -> PlexmineError:
+    return PlexmineError(f"There is no node {node!r} in this view. Ids are text, and case matters.")
 
 
 def condition_on(graph: "Graph", relation: str, text: str, option: str) -> Condition:

@@ -80,7 +80,9 @@ class OwnSession(SparkSession):
             getattr(each, "MODULE$")
             for each in (getattr(sql.execution, "LogicalRDD$"), getattr(sql.classic, "Dataset$"))
         )
-        plan = plans.fromDataset(frame._jdf.queryExecution().toRdd(), frame._jdf, False)
+        plan = plans.fromDataset(
+            frame._jdf.queryExecution().toRdd(), frame._jdf, False, getattr(plans, "fromDataset$default$4")()
+        )
         return DataFrame(frames.ofRows(self._jsparkSession, plan), self)
 
 
