@@ -1,6 +1,9 @@
 """A report and a picture, opened from disk in Chromium."""
 
+import os
 import shutil
+import subprocess
+import sys
 from contextlib import contextmanager
 from xml.etree import ElementTree
 
@@ -27,6 +30,15 @@ def browser():
 def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("browser") / "net.duckdb"
     eventful(path, MARKUP)
+    return path
+
+
+@pytest.fixture(scope="module")
+def report_file(file):
+    """From the command, in another process and with one thread."""
+    path = file.with_name("report.html")
+    command = [sys.executable, "-m", "plexmine_cli", "report", file, "--output", path]
+    subprocess.run(command, env=os.environ | {"PLEXMINE_THREADS": "1"}, check=True)
     return path
 
 
@@ -60,9 +72,12 @@ def tooltip(page, mark):
     return page.locator("#vg-tooltip-element.visible").inner_text()
 
 
-def test_the_report_draws_its_charts_and_shows_markup_as_text(browser, file, tmp_path, cli):
-    assert cli("report", file, "--output", tmp_path / "report.html").status == 0
-    with opened(browser, tmp_path / "report.html") as page:
+def test_the_same_input_gives_the_same_bytes(file, report_file):
+    assert pm.report(pm.open(file)).to_html().encode() == report_file.read_bytes()
+
+
+def test_the_report_draws_its_charts_and_shows_markup_as_text(browser, report_file):
+    with opened(browser, report_file) as page:
         assert drawn(page).count() >= 12
         text = page.locator("main").inner_text()
         assert f"Node “{MARKUP}” has the highest PageRank" in text
@@ -75,10 +90,9 @@ def test_the_report_draws_its_charts_and_shows_markup_as_text(browser, file, tmp
         assert page.pdf().startswith(b"%PDF")
 
 
-def test_the_browser_draws_what_the_svg_file_has(browser, file, tmp_path):
+def test_the_browser_draws_what_the_svg_file_has(browser, report_file):
     """The page interprets a chart's expressions, and the renderer of files compiles them."""
-    pm.report(pm.open(file), tmp_path / "report.html")
-    with opened(browser, tmp_path / "report.html") as page:
+    with opened(browser, report_file) as page:
         for picture in drawn(page).all():
             svg = vl_convert.vegalite_to_svg(picture.get_attribute("data-spec"))
             texts = ["".join(each.itertext()) for each in ElementTree.fromstring(svg).iterfind(".//{*}text")]

@@ -37,8 +37,8 @@ def folder(tmp_path_factory):
         (
             {"layers": ["a, b", ODD.strip()], "since": "2021-02", "edge_filter": "source != 'n1' OR weight < 0"}
             | {"node_filter": "node != 'n7' -- one", "around": ["n5", "n6"]},
-            ("centrality", "votes"),
-            4,
+            ("descriptions", "votes"),
+            3,
         ),
         ({"around": ["n5"], "layers": ["a, b"], "slices": "quarter"}, ("layers",), 3),
     ],
@@ -56,8 +56,8 @@ def test_a_shell_reproduces_every_step(folder, cli, monkeypatch, view, sections,
 
 def test_a_view_that_no_command_can_name_gets_python_calls(folder):
     graph = pm.open(folder / "-my net.duckdb").view(around=["n5"]).view(layers=["a, b"])
-    found = steps(graph, "centrality", "votes")
-    assert "pm.pagerank(graph.view(edge_filter='weight > 0'))" in found
+    found = steps(graph, "descriptions", "votes")
+    assert "pm.comodo(graph.view(edge_filter='weight > 0'), max_length=2, max_overlap=0.5)" in found
     for call, result in found.items():
         again = eval(call, {"pm": pm, "graph": graph})
         assert_frame_equal(getattr(again, "table", again), result.table)

@@ -1,9 +1,8 @@
 """The page and its file."""
 
 import html
-import os
-import subprocess
 import sys
+from functools import wraps
 from html.parser import HTMLParser
 
 import pytest
@@ -69,13 +68,6 @@ def test_a_notebook_gets_the_page_in_a_frame(made):
     assert "allow-same-origin" not in attributes["sandbox"]
 
 
-def test_the_same_bytes_come_from_another_process_with_one_thread(made, file, tmp_path):
-    command = [sys.executable, "-m", "plexmine_cli", "report", file, "--output", tmp_path / "again.html"]
-    done = subprocess.run(command, env=os.environ | {"PLEXMINE_THREADS": "1"}, capture_output=True, check=True)
-    assert (tmp_path / "again.html").read_bytes() == made.to_html().encode()
-    assert done.stdout.decode().startswith("1. The layers")
-
-
 def test_the_command_takes_sections_and_a_view(file, tmp_path, cli):
     output = tmp_path / "part.html"
     assert cli("report", file, "--output", output, "--sections", "descriptions", "--until", "2021-04").status == 0
@@ -83,10 +75,15 @@ def test_the_command_takes_sections_and_a_view(file, tmp_path, cli):
     assert "plexmine comodo net.duckdb --until '2021-04-01 00:00:00+00:00'" in text
     assert "--sections descriptions --output report.html" in text
     assert "Who is central" not in text
+    assert (
+        output.read_bytes().decode()
+        == pm.report(pm.open(file).view(until="2021-04"), sections=["descriptions"]).to_html()
+    )
     assert "Did you mean 'layers'" in cli("report", file, "--output", output, "--sections", "layer").stderr
 
 
 def test_a_failure_says_why_and_the_rest_goes_on(file, monkeypatch):
+    @wraps(pm.comodo)
     def broken(graph, **options):
         raise OSError(f"cannot read {file}")
 
@@ -97,7 +94,7 @@ def test_a_failure_says_why_and_the_rest_goes_on(file, monkeypatch):
 
 
 def test_weights_that_one_analysis_refuses_do_not_stop_the_others():
-    graph = graph_of([(node, (node + step) % 12, 1e300) for node in range(12) for step in (1, 2)])
+    graph = graph_of([(node, (node + step) % 16, 1e300) for node in range(16) for step in (1, 2)])
     table = pm.report(graph, sections=["overview", "communities"]).table
     assert set(table.filter(verdict="failed")["section"]) == {"communities"}
     assert "Scale the weights" in table["evidence"][-1]

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 Measure = Literal["transitivity", "degree_assortativity", "reciprocity", "modularity"]
 
-_FEWEST_DRAWS, _MOST_DRAWS = 4, 30
-_DRAWN_LINKS = 300_000
+_MOST_DRAWS, _DRAWN_LINKS = 30, 300_000
+FEW_LINKS, _MANY_LINKS = 30, 500_000
 _SCHEMA = {"measure": pl.String} | dict.fromkeys(("value", "random", "deviation", "p_value"), pl.Float64)
 
 
@@ -60,7 +60,7 @@ def rewiring_test(
     Args:
         measures: What to test. By default all that apply.
         method: What finds the modularity. On millions of random links, louvain takes a fraction of the time.
-        draws: How many random graphs. By default from 30 for a small network down to 4 above 60,000 links.
+        draws: How many random graphs. By default from 30 for a small network down to 8, and 4 above 500,000 links.
         seed: Decides the random graphs.
     """
     wanted = [name for name in get_args(Measure) if measures is None or name in measures]
@@ -74,7 +74,10 @@ def rewiring_test(
     if modes is not None:
         note("The random graphs link the same kinds of node as the network does.")
     kinds = np.zeros(graph.node_count, np.int32) if modes is None else modes
-    count = draws or int(np.clip(_DRAWN_LINKS * (2 - graph.directed) // (links.nnz + 1), _FEWEST_DRAWS, _MOST_DRAWS))
+    size = links.nnz // (2 - graph.directed)
+    if size < FEW_LINKS:
+        note(f"With fewer than {FEW_LINKS} links, the random figures are far from normal, and p_value is rough.")
+    count = draws or _default_draws(size)
     directed, weighted = graph.directed, divided and graph.weighted
 
     def of_draws(names: list[Measure], *, keep_mutual: bool) -> list[dict[str, _Figure]]:
@@ -99,6 +102,11 @@ def rewiring_test(
         drawn += [(draw, name, value) for draw, value in enumerate(values, 1)]
     parts = {"draws": pl.DataFrame(drawn, {"draw": pl.Int64, "measure": pl.String, "value": pl.Float64}, orient="row")}
     return Result(pl.DataFrame(rows, _SCHEMA, orient="row"), parts, {"draws": count})
+
+
+def _default_draws(links: int) -> int:
+    # Large random graphs hardly differ from each other.
+    return 4 if links > _MANY_LINKS else int(np.clip(_DRAWN_LINKS // (links + 1), 8, _MOST_DRAWS))
 
 
 def _figure(name: Measure, matrix: "csr_array", directed: bool, method: str, seed: int) -> _Figure:

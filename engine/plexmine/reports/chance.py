@@ -1,9 +1,12 @@
 """A network's figures beside those of random graphs with its degrees."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import polars as pl
 
+from plexmine.errors import PlexmineError
+from plexmine.generators.rewiring_test import FEW_LINKS
 from plexmine.plots.labels import number
 from plexmine.reports.findings import LEVEL, Figure, Step
 from plexmine.reports.study import Study
@@ -52,15 +55,21 @@ def compare(study: Study, measure: str) -> Comparison | None:
     shape = ["degree_assortativity"]
     if study.modes is None:
         shape = ["transitivity", *shape, *["reciprocity"] * study.graph.directed]
-    if measure not in (*shape, "modularity") or not study.links:
+    if measure not in (*shape, "modularity") or study.links < FEW_LINKS:
         return None
-    measures = ["modularity"] if measure == "modularity" else shape
+    step = None
     if {"overview", "communities"} <= set(study.sections) and study.has_bonds and not study.is_signed:
-        measures = [*shape, "modularity"]
-    method = study.community_method if study.is_large and "modularity" in measures else None
-    view = study.positive if measure == "modularity" else {}
-    step = study.run("rewiring_test", measures=measures, method=method, **view)
+        with suppress(PlexmineError):  # weights that modularity refuses must not stop the other measures
+            step = _test(study, [*shape, "modularity"])
+    step = step or _test(study, ["modularity"] if measure == "modularity" else shape)
     _, value, random, deviation, p_value = step.result.table.filter(measure=measure).row(0)
     if p_value is None:
         return None
     return Comparison(step, measure, value, random, deviation, min(p_value * _MEASURES, 1.0))
+
+
+def _test(study: Study, measures: list[str]) -> Step:
+    if "modularity" not in measures:
+        return study.run("rewiring_test", measures=measures)
+    method = study.community_method if study.is_large else None
+    return study.run("rewiring_test", measures=measures, method=method, **study.positive)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SectionName = Literal["overview", "layers", "communities", "descriptions", "centrality", "votes", "time"]
 Verdict = Literal["finding", "not found", "description", "failed"]
 
+ROWS = 8
 LEVEL = 0.005
 """For each test, after its own correction. A report makes about ten, so 0.05 would find something in most noise."""
 
@@ -44,12 +45,11 @@ class Finding:
     """What the sentence rests on: its test, its interval or the figure that chance gives."""
     steps: Sequence[Step] = ()
     table: pl.DataFrame | None = None
-    """Of which the first rows are shown."""
+    """Of which the first `rows` are shown."""
     figures: Sequence[Figure] = ()
     p_value: float | None = None
     notes: Sequence[str] = ()
-    rows: int | None = None
-    """How many to show, if not the usual few."""
+    rows: int = ROWS
 
     @property
     def all_notes(self) -> list[str]:
@@ -58,9 +58,9 @@ class Finding:
         for step in self.steps:
             for note in step.result.notes:
                 is_shared = all(note in each.result.notes for each in self.steps)
-                name = "" if is_shared else analysis_of(step.result).replace("_", "-") + ": "
+                name = "" if is_shared else f" ({analysis_of(step.result).replace('_', '-')})"
                 if not note.endswith("with its default options."):
-                    notes.setdefault(note, type(note)(name + note))
+                    notes.setdefault(note, type(note)(note + name))
         return list(notes.values())
 
 

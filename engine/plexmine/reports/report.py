@@ -15,13 +15,11 @@ from plexmine.core.graph import Graph
 from plexmine.core.options import convert_options
 from plexmine.errors import PlexmineError
 from plexmine.formats.output_files import check_replaceable, replacing
-from plexmine.plots.labels import counted
 from plexmine.reports.findings import Finding, Section, SectionName
 from plexmine.reports.inquiry import inquire, reason
 from plexmine.reports.page import Card, Masthead, report_page
 from plexmine.reports.study import Study
 
-_ROWS = 8
 _COLUMNS = dict.fromkeys(("section", "verdict", "sentence", "evidence"), pl.String) | {
     "p_value": pl.Float64,
     "commands": pl.List(pl.String),
@@ -104,7 +102,7 @@ def _card(study: Study, section: Section, finding: Finding) -> Card:
             pictures.append(result.plot(kind).to_dict())
         except Exception as error:  # the finding stands without it
             notes.append(f"A picture is missing. {reason(study, error)}")
-    table = None if finding.table is None else display.readable(finding.table, study.graph, finding.rows or _ROWS)
+    table = None if finding.table is None else display.readable(finding.table, study.graph, finding.rows)
     return Card(section, finding, table, pictures, notes)
 
 
@@ -120,7 +118,7 @@ def _masthead(study: Study, sections: list[str] | None) -> Masthead:
     if len(graph.layers) > 1:
         figures["Layers"] = f"{len(graph.layers):,}"
     if contents.node_attributes:
-        figures["Each node has"] = counted(len(contents.node_attributes), "attributes")
+        figures["Attributes"] = f"{len(contents.node_attributes):,}"
     if study.span:
         figures["Time"] = " to ".join(dict.fromkeys(study.period_name(end, "day") for end in study.span[:2]))
     lines = [contents.description] if contents.description else []

@@ -18,7 +18,7 @@ from plexmine.errors import PlexmineError
 from plexmine.measures.modes import node_modes
 from plexmine.plots.labels import node_names
 from plexmine.reports.commands import python_call, shell_command, view_options
-from plexmine.reports.findings import SectionName, Step
+from plexmine.reports.findings import ROWS, SectionName, Step
 from plexmine.reports.wording import quoted
 
 _LARGE = 2_000_000
@@ -158,6 +158,12 @@ class Study:
 
     def period_name(self, time: datetime, every: Period) -> str:
         return str(calendar(time, time, every, self.graph.contents.time_zone)["period"][0])
+
+    def by_period(self, table: pl.DataFrame, every: Period) -> pl.DataFrame:
+        """The first rows, with the names of their periods in the place of `time`."""
+        first = table.head(ROWS)
+        names = pl.Series([self.period_name(time, every) for time in first["time"]], dtype=pl.String)
+        return first.with_columns(time=names).rename({"time": every})
 
     def node_name(self, node: str) -> str:
         """By its label if it has one, for the start of a sentence."""

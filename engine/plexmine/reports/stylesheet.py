@@ -20,9 +20,9 @@ a:hover, a:focus { color: var(--accent); text-decoration: underline; }
 header p, dt, .evidence, .notes, footer p { color: var(--faint); }
 .kicker, .verdict, .summary h3 { font: bold 12px/1.5 var(--font); letter-spacing: .08em; text-transform: uppercase; }
 header .kicker, .finding .verdict { color: var(--accent); }
-dl { display: flex; flex-wrap: wrap; gap: 12px 44px; margin-top: 20px; padding: 16px 22px; background: var(--wash); }
+dl { display: flex; flex-wrap: wrap; gap: 12px 36px; margin-top: 20px; padding: 16px 22px; background: var(--wash); }
 dt { font-size: 13px; }
-dd { font-size: 22px; }
+dd { font-size: 20px; }
 
 .summary h2 { margin-top: 36px; }
 .summary h3 { margin-top: 26px; color: var(--faint); }

@@ -7,7 +7,7 @@ from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted
 
 _FEWEST_NODES = 10
-_LEAST_RATIO = 1.2
+_LEAST_RATIO = 1.5
 
 
 def described_communities(study: Study) -> Finding | None:
@@ -21,11 +21,13 @@ def described_communities(study: Study) -> Finding | None:
         p_value = min(table["p_value"], default=1.0)
         sentence = "Even the kinds of node that favour each other most do so within the limits of chance."
         return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
-    best = tight.row(0, named=True)
+    shares = tight.with_columns(share=pl.col("edges") / step.result.summary["edges"])
+    # The ranking favours large groups, in which even a slight preference adds up.
+    marked = shares.filter(pl.col("share") >= _LEAST_RATIO * (pl.col("share") - pl.col("quality")))
+    is_marked = not marked.is_empty()
+    best = (marked if is_marked else shares).row(0, named=True)
+    share, expected = best["share"], best["share"] - best["quality"]
     others = f" {tight.height} of the {table.height} best descriptions pass." * (tight.height > 1)
-    share = best["edges"] / step.result.summary["edges"]
-    expected = share - best["quality"]
-    is_marked = share >= _LEAST_RATIO * expected
     return Finding(
         "finding" if is_marked else "description",
         f"Nodes with {quoted(best['description'])} {'' if is_marked else 'slightly '}favour each other: "
@@ -37,6 +39,7 @@ def described_communities(study: Study) -> Finding | None:
         [Figure.of_rows(step, tight)],
         best["p_value"],
         study.positive_notes,
+        tight.height,
     )
 
 

@@ -42,6 +42,7 @@ def size(study: Study) -> Finding:
         [step],
         step.result.table.filter(pl.col("measure").is_in(["nodes", "links", "density"]).not_()),
         [Figure(step.result)],
+        notes=["The random graph has only one kind of node."] * (study.modes is not None),
         rows=step.result.table.height,
     )
 
@@ -145,7 +146,7 @@ def _judged(found: Comparison, claim: str | None, slight: str, subject: str) -> 
     """There is a `claim` if the difference is large."""
     shown = (found.evidence, [found.step], found.table, [found.figure], found.p_value)
     if not found.is_significant:
-        return Finding("not found", f"The degrees alone can explain {subject}.", *shown)
+        return Finding("not found", f"There is no clear difference from chance in {subject}.", *shown)
     return Finding("finding", claim, *shown) if claim else Finding("description", slight, *shown)
 
 

@@ -1,21 +1,20 @@
-"""How a network grew, what lasted, and when it broke its pattern."""
+"""How a network grew, and what lasted."""
 
 import math
 
 import numpy as np
 import polars as pl
 
-from plexmine.core.periods import Period
 from plexmine.patterns.significance import log_normal_tail
 from plexmine.plots.labels import counted, number
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section, Step, Verdict
+from plexmine.reports.sections.anomalies import anomalies
 from plexmine.reports.sections.communities import has_communities
 from plexmine.reports.study import Study
-from plexmine.reports.wording import p_text, percent, quoted, rough
+from plexmine.reports.wording import p_text, percent, rough
 
-_LEAST_LATE_SHARE = 0.05
-_CLEAR_ALARM = 2
-_SPREAD_ROWS, _NAMED_ROWS = 5, 10
+_LEAST_LATE_SHARE, _LEAST_LASTING_SHARE = 0.05, 0.1
+_SPREAD_ROWS = 5
 
 
 def growth(study: Study) -> Finding | None:
@@ -27,7 +26,7 @@ def growth(study: Study) -> Finding | None:
     if table.height < 3:
         return None
     _, nodes, edges = table.row(-1)
-    shown, figures = _by_period(study, _spread(table), every), [Figure(step.result)]
+    shown, figures = study.by_period(_spread(table), every), [Figure(step.result)]
     if fit["exponent"] is None:
         sentence = f"The links accumulate among much the same {counted(nodes, 'nodes')}, so there is no law of growth."
         return Finding("not found", sentence, "", [step], shown, figures)
@@ -35,8 +34,8 @@ def growth(study: Study) -> Finding | None:
     _, present, so_far = table.filter(pl.col("edges") > 0).sort((pl.col("edges") - edges / 2).abs(), "time").row(0)
     expected, p_value = in_random_order(degrees, so_far / edges, nodes - present)
     law = (
-        f"the links grow as the nodes to the power {number(fit['exponent'])} "
-        f"(95% interval {number(fit['exponent_low'])} to {number(fit['exponent_high'])})"
+        f" Links grow as the nodes to the power {number(fit['exponent'])} "
+        f"(95% interval {number(fit['exponent_low'])} to {number(fit['exponent_high'])})."
     )
     evidence = (
         f"When {percent(so_far / edges)} of the links were there, so were {percent(present / nodes)} of the nodes, "
@@ -47,19 +46,19 @@ def growth(study: Study) -> Finding | None:
         sentence = "Nodes join about as early as links in random order would bring them, so there is no law of growth."
         verdict: Verdict = "not found" if p_value >= LEVEL else "description"
         return Finding(verdict, sentence, evidence, [step, degrees], shown, figures, p_value)
-    evidence += " An exponent above 2 cannot last: links fill in among nodes already there." * (fit["exponent"] > 2)
-    claim = "The network grows and gets denser" if fit["exponent_low"] > 1 else "New nodes keep joining"
-    return Finding("finding", f"{claim}: {law}.", evidence, [step, degrees], shown, figures, p_value)
+    _, first_nodes, first_edges = table.filter(pl.col("edges") > 0).row(0)
+    if fit["exponent_low"] <= 1 or edges / nodes <= first_edges / first_nodes:
+        sentence = "New nodes keep joining, but the network does not clearly get denser."
+    else:
+        rise = f"from {rough(first_edges / first_nodes)} to {rough(edges / nodes)}"
+        sentence = f"The network grows and gets denser: the links per node rise {rise}."
+    law += " An exponent above 2 cannot last: links fill in among nodes already there." * (fit["exponent"] > 2)
+    return Finding("finding", sentence, evidence + law, [step, degrees], shown, figures, p_value)
 
 
 def _spread(table: pl.DataFrame) -> pl.DataFrame:
     """A few rows from the first to the last."""
     return table[np.unique(np.linspace(0, table.height - 1, _SPREAD_ROWS).round().astype(np.int64))]
-
-
-def _by_period(study: Study, table: pl.DataFrame, every: Period) -> pl.DataFrame:
-    names = [study.period_name(time, every) for time in table["time"].head(_NAMED_ROWS)]
-    return table.head(_NAMED_ROWS).with_columns(time=pl.Series(names)).rename({"time": every})
 
 
 def _is_all_timed(study: Study) -> bool:
@@ -97,9 +96,7 @@ def distances(study: Study) -> Finding | None:
         (f"The standard errors are at most {rough(error, 1)} steps. " if error else "Both figures are exact. ")
         + "Distances also shrink when links are added at random.",
         [step],
-        _by_period(
-            study, _spread(table.select("time", "nodes", "effective_diameter", "standard_error", "exact")), every
-        ),
+        study.by_period(_spread(table.select("time", "nodes", "effective_diameter", "standard_error", "exact")), every),
         [Figure(step.result)],
     )
 
@@ -118,64 +115,19 @@ def lasting_communities(study: Study) -> Finding | None:
     lives = step.result["sizes"].group_by("community").agg(periods=pl.len(), largest_size=pl.col("size").max())
     lives = lives.sort("periods", "largest_size", "community", descending=[True, True, False])
     lasting = lives.filter(pl.col("periods") > 1)
+    sentence = f"Divided {every} by {every}, the network has {counted(lives.height, 'communities')}, of which "
     if lasting.is_empty():
-        sentence = f"None of the {lives.height:,} communities of single {every}s comes back in another."
+        sentence += "none comes back."
     else:
-        sentence = (
-            f"Of the {counted(lives.height, 'communities')} of single {every}s, {lasting.height:,} "
-            f"{'comes' if lasting.height == 1 else 'come'} back in another. The most lasting is there in "
+        sentence += (
+            f"{lasting.height:,} {'comes' if lasting.height == 1 else 'come'} back. The most lasting is there in "
             f"{lasting['periods'][0]} of {summary['periods']} {every}s."
         )
-    evidence = (
-        "A community goes on where it and a later one have 30% of their members in common. That gives "
-        f"{counted(summary['merges'], 'merges')} and {counted(summary['splits'], 'splits')}."
-    )
-    if lasting.is_empty():
-        return Finding("description", sentence, evidence, [step], notes=study.positive_notes)
-    return Finding(
-        "description", sentence, evidence, [step], lasting, [Figure(step.result)], notes=study.positive_notes
-    )
-
-
-def anomalies(study: Study) -> Finding | None:
-    every = study.period(60 if study.is_large else 200)
-    if every is None or study.graph.contents.has_node_times or study.graph.scope.slicing:
-        return None
-    # Unlike weights, counts of events mean the same in every network.
-    step = study.run("tensor_anomalies", every=every, weights="count" if len(study.weights) else None)
-    watched = step.result.table.filter(pl.col("threshold").is_not_null() | pl.col("anomalous"))
-    if watched.is_empty():
-        return None
-    ratios = [pl.col("error") / pl.col("threshold"), pl.col("member_excess") / pl.col("member_threshold")]
-    alarms = watched.filter("anomalous").select("time", "cause", times_threshold=pl.max_horizontal(ratios))
-    alarms = alarms.sort("times_threshold", descending=True, nulls_last=True, maintain_order=True)
-    clear = alarms.filter((pl.col("times_threshold") >= _CLEAR_ALARM) | (pl.col("cause") == "no edges"))
-    rule = f"Each {every} is compared with a model of those before it, with an alarm at 4 standard deviations."
-    windows, figures = counted(watched.height, f"watched {every}s"), [Figure(step.result)]
-    if alarms.is_empty():
-        return Finding("not found", f"None of the {windows} breaks the pattern.", rule, [step], None, figures)
-    if clear.is_empty():
-        sentence = f"Of the {windows}, {alarms.height:,} raised an alarm, but none by a wide margin."
-        return Finding(
-            "not found",
-            sentence,
-            f"{rule} None reached twice its threshold.",
-            [step],
-            _by_period(study, alarms, every),
-            figures,
-        )
-    time, cause, ratio = clear.row(0)
-    why = "a long silence" if cause == "no edges" else f"at {rough(ratio)} times its threshold"
-    why += f", mostly through {quoted(cause)}" * (cause not in (None, "", "no edges"))
-    return Finding(
-        "finding",
-        f"Of the {windows}, {clear.height:,} clearly {'breaks' if clear.height == 1 else 'break'} the pattern. "
-        f"The strongest is {study.period_name(time, every)}, {why}.",
-        f"{rule} Of {counted(alarms.height, 'alarms')}, only silences and those of twice the threshold count here.",
-        [step],
-        _by_period(study, clear, every),
-        figures,
-    )
+    evidence = "A community comes back where it and a later one have at least 30% of their members in common."
+    # Where hardly any lasts, the flows are a tangle that shows nothing.
+    figures = [Figure(step.result)] * (lasting.height >= _LEAST_LASTING_SHARE * lives.height)
+    table = None if lasting.is_empty() else lasting
+    return Finding("description", sentence, evidence, [step], table, figures, notes=study.positive_notes)
 
 
 SECTION = Section(

@@ -80,14 +80,16 @@ def raters(study: Study) -> Finding | None:
     step = study.run("reputation")
     table = step.result["raters"]
     doubted = table.filter(pl.col("trust") < 0.5)
+    if doubted.is_empty():
+        return None
     return Finding(
         "description",
-        f"Of the {counted(table.height, 'raters')}, {doubted.height:,} stray so far from the others that they count "
-        "less than half in the trusted ratings.",
+        f"Of the {counted(table.height, 'raters')}, those who stray far from the others count less than half in the "
+        f"trusted ratings. That applies to {doubted.height:,}.",
         f"They cast {percent(doubted['votes'].sum() / table['votes'].sum())} of the votes. To disagree is no proof of "
         "bad faith.",
         [step],
-        doubted.sort("votes", descending=True, maintain_order=True) if doubted.height else None,
+        doubted.sort("votes", descending=True, maintain_order=True),
         [Figure(step.result, "trust")],
     )
 
