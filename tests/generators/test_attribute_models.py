@@ -30,7 +30,7 @@ def test_magfit_finds_the_chances_of_a_planted_model(affinity):
 @pytest.mark.parametrize("directed", [False, True])
 def test_magfit_states_the_likelihood_of_a_sum_over_all_pairs(directed):
     graph = pm.mag(nodes=120, attribute_count=2, affinity="0.2 0.1; 0.1 0.6", directed=directed).to_graph()
-    fit = pm.magfit(graph, attribute_count=2, penalty=0, tolerance=1e-9, max_iterations=2000, restarts=1)
+    fit = pm.magfit(graph, attribute_count=2, penalty=0, tolerance=1e-9, max_iterations=2000, starts=1)
     values, affinities = fit["nodes"].drop("node").to_numpy(), np.array(fit.summary["affinity"])
     links, both = graph.to_scipy()[0].toarray(), np.stack([1 - values, values], axis=-1)
     logarithms = np.einsum("ila,lab,jlb->ij", both, np.log(affinities), both)

@@ -127,7 +127,7 @@ def test_parafac_finds_planted_components(nonnegative):
     planted = [random.normal(size=(size, 3)) for size in (12, 11, 10)]
     planted = [np.maximum(each, 0) if nonnegative else each for each in planted]
     dense = summed(planted)
-    found = pm.parafac(graph_of(dense), modes=MODES[:3], rank=3, nonnegative=nonnegative, restarts=3, tolerance=1e-13)
+    found = pm.parafac(graph_of(dense), modes=MODES[:3], rank=3, nonnegative=nonnegative, starts=3, tolerance=1e-13)
     factors, strengths = factors_of(found.table, dense.shape), found["components"]["strength"].to_numpy()
     assert np.allclose(summed([factors[0] * strengths, *factors[1:]]), dense, atol=1e-4)
     for ours, theirs in zip(factors, planted, strict=True):

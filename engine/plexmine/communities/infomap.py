@@ -17,7 +17,7 @@ _LINKS_IN_ALL_TRIALS = 200_000
 
 @analysis
 def infomap(
-    graph: Graph, *, markov_time: Positive = 1.0, directed: bool = True, trials: Count | None = None, seed: Seed = 0
+    graph: Graph, *, markov_time: Positive = 1.0, directed: bool = True, starts: Count | None = None, seed: Seed = 0
 ) -> Result:
     """Communities that give the shortest description of a random walk.
 
@@ -28,7 +28,7 @@ def infomap(
     Args:
         markov_time: Above 1 gives fewer and larger communities, below 1 more and smaller ones.
         directed: Let the walk follow direction if the network has it.
-        trials: Keep the best of this many runs. By default from 10 on small graphs down to 1 above 50,000 edges.
+        starts: Keep the best of this many runs. By default from 10 on small graphs down to 1 above 50,000 edges.
         seed: Seeds the random choices.
     """
     package = infomap_package()
@@ -40,8 +40,8 @@ def infomap(
         rows = np.column_stack([entries.row, entries.col, entries.data / entries.data.max()])
         network = package.Network()
         network.add_links(rows if directed else rows[entries.row < entries.col])
-        trials = trials or infomap_trials(links.nnz)
-        options = {"markov_time": markov_time, "num_trials": trials, "seed": infomap_seed(seed)}
+        starts = starts or infomap_trials(links.nnz)
+        options = {"markov_time": markov_time, "num_trials": starts, "seed": infomap_seed(seed)}
         found = package.run(network, two_level=True, directed=directed, **options)
         modules, codelength = found.modules(), found.codelength
         labels[list(modules)] = list(modules.values())

@@ -34,8 +34,8 @@ plexmine genetic demo.duckdb --layers lunch --population 50
 # Split the lunch network of one office
 plexmine girvan-newman demo.duckdb --layers lunch --node-filter "office = 'Toronto'"
 
-# The best of five trials
-plexmine infomap demo.duckdb --trials 5
+# The best of five starts
+plexmine infomap demo.duckdb --starts 5
 
 # Communities of the work layer
 plexmine label-propagation demo.duckdb --layers work

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _SMOOTHING_ROUNDS = 30
 
 
-def attribute_guesses(symmetric: "csr_array", count: int, restarts: int, random: np.random.Generator) -> list[Floats]:
+def attribute_guesses(symmetric: "csr_array", count: int, starts: int, random: np.random.Generator) -> list[Floats]:
     """Chances from the leading eigenvectors, turned so that each is as two-valued as can be, or from the degrees."""
     size, degrees = symmetric.shape[0], symmetric.sum(axis=1)
     if not count:
@@ -24,9 +24,9 @@ def attribute_guesses(symmetric: "csr_array", count: int, restarts: int, random:
         vectors = _orthonormal(scale * (symmetric @ (scale * vectors)))
     sides = vectors[:, 1:] / np.maximum(degrees[:, None] * scale, scale)
     starts = []
-    for index in range(restarts):
+    for index in range(starts):
         # From all attributes to none start at an eigenvector. The others share the degrees.
-        used = round(count * (1 - index / max(restarts - 1, 1)))
+        used = round(count * (1 - index / max(starts - 1, 1)))
         columns = _two_sided(sides[:, :used], random)
         spread = np.log1p(degrees) - np.log1p(degrees).mean()
         noisy = spread[:, None] / (spread.std() or 1) + random.normal(size=(size, count - used))

@@ -32,7 +32,7 @@ def magfit(
     attribute_count: Annotated[int, Range(least=0, most=_MOST_ATTRIBUTES)] = 4,
     attributes: Sequence[str] | None = None,
     penalty: Annotated[float, Range(least=0, most=1000)] = 1.0,
-    restarts: Annotated[int, Range(least=1, most=1000)] = 4,
+    starts: Annotated[int, Range(least=1, most=1000)] = 4,
     max_iterations: Count = 300,
     tolerance: Positive = 1e-5,
     seed: Seed = 0,
@@ -51,7 +51,7 @@ def magfit(
         attributes: Known attributes with two values, to fit beside them. The later value counts as true, and missing
             ones are inferred.
         penalty: The weight, for each node, of the attributes' mutual information. The model takes them as independent.
-        restarts: How many starts to try for a few rounds before the best goes on.
+        starts: How many starts to try for a few rounds before the best goes on.
         max_iterations: The most rounds.
         tolerance: Stop when a round changes the bound on the log-likelihood by less than this share.
         seed: Decides the starts.
@@ -63,10 +63,10 @@ def magfit(
         raise PlexmineError(f"magfit takes 1 to {_MOST_ATTRIBUTES} attributes, hidden and known ones together.")
     known = np.array([_two_valued(graph, name) for name in names]).reshape(len(names), graph.node_count).T
     links, random = Links.of(matrix, graph.directed), np.random.default_rng(seed)
-    require_memory(restarts * (120 * graph.node_count + 40 * 2**_MOST_ATTRIBUTES), "magfit", "Lower restarts.")
+    require_memory(starts * (120 * graph.node_count + 40 * 2**_MOST_ATTRIBUTES), "magfit", "Lower starts.")
     free = kernel_array(np.c_[np.isnan(known), np.ones((graph.node_count, attribute_count), np.bool_)], np.bool_)
     fits = []
-    for guess in attribute_guesses(matrix + matrix.T, attribute_count, restarts, random):
+    for guess in attribute_guesses(matrix + matrix.T, attribute_count, starts, random):
         chances = np.clip(np.c_[np.nan_to_num(known, nan=0.5), guess], LEAST_CHANCE, 1 - LEAST_CHANCE)
         fits.append(_Fit(Posterior(links, kernel_array(chances, np.float64), free, penalty), tolerance))
     with Progress("MagFit, rounds") as progress:

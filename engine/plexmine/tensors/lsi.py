@@ -47,7 +47,7 @@ def multiway_lsi(
     top: Count = 5,
     method: Literal["parafac", "tucker", "dta", "sta", "wta"] = "parafac",
     forgetting: Fraction = FORGETTING,
-    restarts: Count = 3,
+    starts: Count = 3,
     max_iterations: Count = MAX_ITERATIONS,
     seed: Seed = 0,
 ) -> Result:
@@ -65,7 +65,7 @@ def multiway_lsi(
         method: parafac takes its components, non-negative if the cells are. The others take the strongest entries of
             the core (Sun et al. 2006); dta, sta and wta do so with the bases at the end of the stream.
         forgetting: For dta and sta, the share of the past that each window keeps.
-        restarts: For parafac, keep the best of this many random starts.
+        starts: For parafac, keep the best of this many random starts.
         max_iterations: For parafac and tucker, stop after this many sweeps at the latest.
         seed: Fixes the starts of parafac.
     """
@@ -76,7 +76,7 @@ def multiway_lsi(
     with libraries_on_one_thread():
         if method == "parafac":
             nonnegative = bool(tensor.values.min() > 0)
-            fit = fit_parafac(tensor, k, nonnegative, restarts, _TOLERANCE, max_iterations, seed, "Concepts, sweeps")
+            fit = fit_parafac(tensor, k, nonnegative, starts, _TOLERANCE, max_iterations, seed, "Concepts, sweeps")
             levels = fit.factors[-1] * fit.strengths if built.every else None
             concepts = Concepts(fit.strengths, fit.factors[: len(untimed)], levels)
             sweeps, converged = len(fit.explained), fit.converged

@@ -48,7 +48,7 @@ def parafac(
     log_scale: bool = False,
     rank: Rank = 10,
     nonnegative: bool = False,
-    restarts: Count = 1,
+    starts: Count = 1,
     tolerance: Positive = TOLERANCE,
     max_iterations: Count = MAX_ITERATIONS,
     seed: Seed = 0,
@@ -65,7 +65,7 @@ def parafac(
         log_scale: Take log(1 + x) of each cell.
         rank: The number of components.
         nonnegative: Allow no negative weights, so that components read as groups.
-        restarts: Keep the best of this many random starts.
+        starts: Keep the best of this many random starts.
         tolerance: Stop when a sweep raises the explained sum of squares by less than this share.
         max_iterations: Stop after this many sweeps at the latest.
         seed: Fixes the starts.
@@ -73,7 +73,7 @@ def parafac(
     built = build_tensor(graph, modes, every, log_scale)
     tensor = built.tensor
     with libraries_on_one_thread():
-        found = fit_parafac(tensor, rank, nonnegative, restarts, tolerance, max_iterations, seed, "PARAFAC, sweeps")
+        found = fit_parafac(tensor, rank, nonnegative, starts, tolerance, max_iterations, seed, "PARAFAC, sweeps")
     count = len(found.strengths)
     if count < rank:
         note(f"The rank is {count}, since the other components explained nothing.")
@@ -92,7 +92,7 @@ def fit_parafac(
     tensor: Tensor,
     rank: int,
     nonnegative: bool,
-    restarts: int,
+    starts: int,
     tolerance: float,
     max_iterations: int,
     seed: int,
@@ -104,8 +104,8 @@ def fit_parafac(
     slices = Slices.of_each_mode(tensor)
     random = np.random.default_rng(seed)
     with Progress(label) as progress:
-        starts = ([random.random((size, rank)) for size in tensor.shape] for _ in range(restarts))
-        fits = (alternate(slices, start, nonnegative, tolerance, max_iterations, progress) for start in starts)
+        guesses = ([random.random((size, rank)) for size in tensor.shape] for _ in range(starts))
+        fits = (alternate(slices, start, nonnegative, tolerance, max_iterations, progress) for start in guesses)
         return max(fits, key=lambda each: each.explained[-1])
 
 

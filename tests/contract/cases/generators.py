@@ -74,12 +74,12 @@ CASES = {
         {"other": "work"}, {"other": "advice", "k": 3, "every": "quarter", "samples": 5, "seed": Together(1, samples=5)}
     ),
     "magfit": Case(
-        {"attribute_count": 2, "restarts": 2, "tolerance": 1e-3},
+        {"attribute_count": 2, "starts": 2, "tolerance": 1e-3},
         {
             "attribute_count": 1,
             "attributes": ["remote"],
             "penalty": 10,
-            "restarts": Together(12, attribute_count=4, restarts=1),
+            "starts": Together(12, attribute_count=4, starts=1),
             "max_iterations": 1,
             "tolerance": 0.5,
             "seed": 1,

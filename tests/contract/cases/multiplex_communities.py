@@ -48,6 +48,6 @@ CASES = {
         {"population": 6, "generations": 3}, {"order": ["work"], "population": 9, "generations": 5, "seed": 1}
     ),
     "multiplex_infomap": Case(
-        {"trials": 1}, {"relax_rate": 0.9, "markov_time": 2.0, "directed": False, "trials": 6, "seed": 1}
+        {"starts": 1}, {"relax_rate": 0.9, "markov_time": 2.0, "directed": False, "starts": 6, "seed": 1}
     ),
 }

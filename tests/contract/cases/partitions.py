@@ -16,8 +16,8 @@ CASES = {
         changes={
             "markov_time": 0.5,
             "directed": False,
-            "trials": Together(1, markov_time=0.5),
-            "seed": Together(1, markov_time=0.5, trials=1),
+            "starts": Together(1, markov_time=0.5),
+            "seed": Together(1, markov_time=0.5, starts=1),
         }
     ),
 }

@@ -11,7 +11,7 @@ CASES = {
     "tucker": Case(options={"ranks": [3]}, changes=_TENSOR | _SWEEPS | {"ranks": [2, 4], "energy": 0.05}),
     "parafac": Case(
         options={"rank": 3, "tolerance": 1e-3},
-        changes=_TENSOR | _SWEEPS | {"rank": 2, "nonnegative": True, "restarts": 6, "seed": 1},
+        changes=_TENSOR | _SWEEPS | {"rank": 2, "nonnegative": True, "starts": 6, "seed": 1},
     ),
     "cmd": Case(
         changes={
@@ -27,7 +27,7 @@ CASES = {
     "multiway_lsi": Case(
         options={"k": 2, "every": "quarter"},
         changes=_TENSOR
-        | {"k": 3, "top": 1, "method": "tucker", "restarts": 12, "max_iterations": 1, "seed": 1}
+        | {"k": 3, "top": 1, "method": "tucker", "starts": 12, "max_iterations": 1, "seed": 1}
         | {"forgetting": Together(0.1, method="dta")},
     ),
     "dta": Case(

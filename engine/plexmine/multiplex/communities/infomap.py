@@ -18,7 +18,7 @@ def multiplex_infomap(
     relax_rate: Fraction = 0.15,
     markov_time: Positive = 1.0,
     directed: bool = True,
-    trials: Count | None = None,
+    starts: Count | None = None,
     seed: Seed = 0,
 ) -> Result:
     """Communities that give the shortest description of a random walk through the layers.
@@ -31,7 +31,7 @@ def multiplex_infomap(
         relax_rate: The chance at each step that the walker may take the node's links in any layer.
         markov_time: Above 1 gives fewer and larger communities, below 1 more and smaller ones.
         directed: Let the walk follow direction if the network has it.
-        trials: Keep the best of this many runs. By default from 10 on small graphs down to 1 above 50,000 edges.
+        starts: Keep the best of this many runs. By default from 10 on small graphs down to 1 above 50,000 edges.
         seed: Seeds the random choices.
     """
     package = infomap_package()
@@ -43,7 +43,7 @@ def multiplex_infomap(
         rows = np.column_stack([*ends, entries.data / entries.data.max()])
         network = package.Network()
         network.add_multilayer_intra_links(rows if multiplex.directed else rows[entries.row < entries.col])
-        options = {"markov_time": markov_time, "num_trials": trials or infomap_trials(entries.nnz)}
+        options = {"markov_time": markov_time, "num_trials": starts or infomap_trials(entries.nnz)}
         options |= {"multilayer_relax_rate": relax_rate, "seed": infomap_seed(seed)}
         found = package.run(network, two_level=True, directed=multiplex.directed, **options)
         placed = np.array([(each.layer_id, each.node_id, each.module_id) for each in found.nodes(states=True)])
