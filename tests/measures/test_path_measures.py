@@ -41,7 +41,7 @@ def test_betweenness_of_nodes_and_edges_equals_igraph(twins):
 
 @every_kind
 def test_normalised_betweenness_equals_networkx(twins):
-    found = pm.betweenness(twins.ours, normalized=True, of_edges=True)
+    found = pm.betweenness(twins.ours, normalised=True, of_edges=True)
     assert_same(by_node(found), nx.betweenness_centrality(twins.networkx))
     assert found["edges"]["betweenness"][0] == pytest.approx(
         max(nx.edge_betweenness_centrality(twins.networkx).values())

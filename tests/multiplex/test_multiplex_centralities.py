@@ -147,7 +147,7 @@ def test_one_layer_gives_the_single_graph_form(kind):
         ("pagerank", {}),
         ("eigenvector", {}),
         ("clustering", {}),
-        ("betweenness", {"normalized": True}),
+        ("betweenness", {"normalised": True}),
         ("betweenness", {"length": "inverse"}),
         ("closeness", {"mode": "in", "length": "weight"}),
         ("closeness", {"samples": 8}),

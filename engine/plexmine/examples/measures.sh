@@ -2,7 +2,7 @@
 plexmine assortativity demo.duckdb --layers work --attribute department
 
 # Who brokers advice?
-plexmine betweenness demo.duckdb --layers advice --normalized
+plexmine betweenness demo.duckdb --layers advice --normalised
 
 # Closeness in a layer that falls into pieces
 plexmine closeness demo.duckdb --layers chat --harmonic

@@ -25,7 +25,7 @@ def betweenness(
     *,
     directed: bool = True,
     length: Length = "hops",
-    normalized: bool = False,
+    normalised: bool = False,
     of_edges: bool = False,
     samples: Samples | None = None,
     seed: Seed = 0,
@@ -39,7 +39,7 @@ def betweenness(
     Args:
         directed: Whether paths follow the direction of the links.
         length: What a link adds to a path: 1, the inverse of its weight (strong ties are short), or its weight.
-        normalized: Divide by the number of pairs of other nodes, as networkx does.
+        normalised: Divide by the number of pairs of other nodes, as networkx does.
         of_edges: Also give the part `edges`, with the betweenness of each link.
         samples: Search from only this many random nodes.
         seed: Decides which nodes are drawn.
@@ -51,8 +51,8 @@ def betweenness(
         of_nodes, errors, of_links = found.nodes, None, found.links
     else:
         of_nodes, errors, of_links = _estimates(links, sources, lengths=lengths, of_links=of_edges)
-    unit = 1 / max((size - 1) * (size - 2), 1) if normalized else 0.5 if links.symmetric else 1
-    link_unit = 1 / max(size * (size - 1), 1) if normalized else unit
+    unit = 1 / max((size - 1) * (size - 2), 1) if normalised else 0.5 if links.symmetric else 1
+    link_unit = 1 / max(size * (size - 1), 1) if normalised else unit
     parts = {"edges": _edges(graph, links.outgoing, of_links * link_unit, links.symmetric)} if of_edges else {}
     errors = None if errors is None else errors * unit
     table, summary = sampled_scores(graph, "betweenness", of_nodes * unit, errors, samples or 0)

@@ -21,7 +21,7 @@ def multiplex_betweenness(
     switch_cost: SwitchCost = 1.0,
     directed: bool = True,
     length: Length = "hops",
-    normalized: bool = False,
+    normalised: bool = False,
     samples: Samples | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -38,7 +38,7 @@ def multiplex_betweenness(
         switch_cost: What a change of layer adds to a path. 1 by hops is many times faster than anything else.
         directed: Whether paths follow the direction of the links.
         length: What a link adds to a path: 1, the inverse of its weight (strong ties are short), or its weight.
-        normalized: Divide by the number of pairs of other nodes.
+        normalised: Divide by the number of pairs of other nodes.
         samples: Search from only this many random nodes.
         seed: Decides which nodes are drawn.
     """
@@ -51,7 +51,7 @@ def multiplex_betweenness(
         routes.matrix, sources[sources >= 0], targets=targets, lengths=routes.lengths, label="Betweenness"
     )
     passing, errors = found.nodes[: multiplex.size], None
-    unit = 1 / max((size - 1) * (size - 2), 1) if normalized else 1 if multiplex.directed else 0.5
+    unit = 1 / max((size - 1) * (size - 2), 1) if normalised else 1 if multiplex.directed else 0.5
     if sample is not None:
         variance = covariance_of_means(passing, passing, found.node_squares[: multiplex.size], len(sample), size)
         passing, errors = passing * (size / len(sample)), node_totals(multiplex, np.sqrt(variance)) * size * unit

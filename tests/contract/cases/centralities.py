@@ -6,7 +6,7 @@ _SAMPLE = {"samples": 10, "seed": Together(1, samples=10)}
 CASES = {
     "assortativity": Case({"attribute": "age"}, {"attribute": "team", "categorical": True}),
     "betweenness": Case(
-        changes={"directed": False, "length": "inverse", "normalized": True, "of_edges": True, **_SAMPLE}
+        changes={"directed": False, "length": "inverse", "normalised": True, "of_edges": True, **_SAMPLE}
     ),
     "closeness": Case(changes={"harmonic": True, "mode": "in", "length": "weight", **_SAMPLE}),
     "clustering": Case(),

@@ -24,7 +24,7 @@ CASES = {
             "seed": Together(1, structure=True, samples=5),
         }
     ),
-    "multiplex_betweenness": Case(changes={"directed": False, "normalized": True, **_PATHS}),
+    "multiplex_betweenness": Case(changes={"directed": False, "normalised": True, **_PATHS}),
     "multiplex_closeness": Case(changes={"harmonic": True, "mode": "in", **_PATHS}),
     "multiplex_clustering": Case(changes={"omega": 0.5}),
     "multiplex_degree": Case(changes={"mode": "in"}),

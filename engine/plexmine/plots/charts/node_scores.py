@@ -51,7 +51,7 @@ def _measure(result: Result, column: str) -> tuple[str, str]:
     name, unit = _MEASURES.get(plain, (words.lower(), words))
     if options.get("strength"):
         name, unit = "strength", "Weight of its links"
-    if options.get("normalized"):
+    if options.get("normalised"):
         unit = "Share of the shortest paths between other nodes"
     if options.get("harmonic"):
         name, unit = "harmonic closeness", "Harmonic closeness"

@@ -51,7 +51,7 @@ def top_pairs(result: Result) -> Chart:
 
 @picture("edges", of=["betweenness"], part="edges", place=11)
 def top_edges(result: Result) -> Chart:
-    panel = Bars("betweenness", "Share of the shortest paths" if options_in(result)["normalized"] else "Shortest paths")
+    panel = Bars("betweenness", "Share of the shortest paths" if options_in(result)["normalised"] else "Shortest paths")
     is_mutual = not (options_in(result)["directed"] and result.graph and result.graph.directed)
     return _top(result, result["edges"], panel, "The edges with the highest betweenness", is_mutual)
 

@@ -71,7 +71,7 @@ def brokers(study: Study) -> Finding | None:
         return None
     samples = max(_SEARCHED_LINKS // study.links, 128)
     is_exact = samples >= study.graph.node_count
-    step = study.run("betweenness", normalized=True, samples=None if is_exact else samples, **study.positive)
+    step = study.run("betweenness", normalised=True, samples=None if is_exact else samples, **study.positive)
     table = step.result.table
     node, share, *error = table.row(0)
     if not share or np.isclose(share, table["betweenness"][-1], rtol=1e-6, atol=0):
