@@ -133,7 +133,7 @@ def others(scale: float) -> None:
             {"nodes": few},
             {"igraph": lambda: igraph.Graph.Forest_Fire(few, 0.37, 0.32 / 0.37, directed=True)},
         ),
-        ("planted", {"nodes": nodes // 2, "k": nodes // 1100, "max_degree": 200}, {"networkit's LFR": lfr}),
+        ("planted", {"nodes": nodes // 2, "communities": nodes // 1100, "max_degree": 200}, {"networkit's LFR": lfr}),
     ]
     print_header("Generator", "Edges", "Arrays", "Database in memory", "Peers", "Speed-up of arrays", "of the database")
     for name, options, rivals in jobs:
@@ -161,7 +161,7 @@ def scaling(scale: float) -> None:
         return {
             "kronecker": {"initiator": _INITIATOR.tolist(), "power": power, "directed": True},
             "forest_fire": {"nodes": nodes, "forward": 0.35, "backward": 0.2},
-            "planted": {"nodes": nodes, "k": nodes // 500},
+            "planted": {"nodes": nodes, "communities": nodes // 500},
             "mag": {"nodes": nodes, "attribute_count": round(math.log(10 / nodes, 0.38))},
         }.get(name, {"nodes": nodes})
 
@@ -189,7 +189,7 @@ def fits(scale: float) -> None:
                 seconds = best_of(way, 2).seconds
                 print_row([name, seconds, SNAP_SECONDS / seconds])
     print_header("Analysis", *["Edges", "Seconds"] * 2)
-    graphs = [pm.planted(nodes=int(nodes * scale), k=8).to_graph() for nodes in (4000, 40_000)]
+    graphs = [pm.planted(nodes=int(nodes * scale), communities=8).to_graph() for nodes in (4000, 40_000)]
     analyses: dict[str, Callable[[pm.Graph], object]] = {
         "kronfit": pm.kronfit,
         "magfit": pm.magfit,
@@ -197,7 +197,7 @@ def fits(scale: float) -> None:
         "compare_laws": lambda graph: pm.compare_laws(graph, other=pm.chung_lu(nodes=graph.node_count, mean_degree=15)),
     }
     for name, run in analyses.items():
-        run(pm.planted(nodes=100, k=2).to_graph())  # loads the kernels
+        run(pm.planted(nodes=100, communities=2).to_graph())  # loads the kernels
         timed = [
             (f"{graph.layers[0].edges:,}", best_of(lambda run=run, graph=graph: run(graph), 1).seconds)
             for graph in graphs

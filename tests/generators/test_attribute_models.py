@@ -65,7 +65,7 @@ def agreement(edges, nodes, attribute):
 
 @pytest.mark.parametrize("shuffle", [False, True])
 def test_agm_keeps_the_mixing_that_chung_lu_loses(shuffle):
-    generated = pm.planted(nodes=3000, k=4, size_ratio=1)
+    generated = pm.planted(nodes=3000, communities=4, size_ratio=1)
     graph, nodes = generated.to_graph(), generated["nodes"]
     drawn = pm.agm(graph, attributes=["category_1"], shuffle=shuffle)
     real = agreement(generated.table, nodes, "category_1")

@@ -50,7 +50,7 @@ def test_a_draw_that_fails_leaves_nothing(tmp_path):
 
 def test_a_layer_lies_over_the_nodes_there_are_and_replaces_no_attribute():
     graph = graph_of([("b", "c"), ("c", "z")], {"node": ["b", "c", "z"], "community": ["x", "y", "x"]}, directed=True)
-    generated, name = pm.planted(nodes=60, k=2, mean_degree=5, layer_count=2), "a'; --"
+    generated, name = pm.planted(nodes=60, communities=2, mean_degree=5, layer_count=2), "a'; --"
     added = generated.add_to(graph, name)
     ids = {str(number): [*"bcz", *(f"{name}:{each}" for each in range(3, 60))][number] for number in range(60)}
     for number in (1, 2):
@@ -79,7 +79,7 @@ def test_names_that_are_taken_are_refused():
 )
 def test_a_table_file_holds_all_batches(tmp_path, monkeypatch, ending, read):
     monkeypatch.setattr(coins, "BATCH_EDGES", 500)
-    generated, path = pm.planted(nodes=300, k=3, layer_count=2), tmp_path / f"out.{ending}"
+    generated, path = pm.planted(nodes=300, communities=3, layer_count=2), tmp_path / f"out.{ending}"
     generated.write(path)
     assert_frame_equal(read(path).cast(pl.String), generated.table)
     assert_frame_equal(pl.DataFrame(pa.table(generated)), generated.table)

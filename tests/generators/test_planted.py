@@ -8,7 +8,7 @@ from tests.generators.draws import ends, matrix_of
 
 @pytest.mark.parametrize(("mixing", "k"), [(0, 20), (0.1, 60), (0.6, 2), (1, 5)])
 def test_degree_and_mixing_are_those_asked_for(mixing, k):
-    generated = pm.planted(nodes=4000, k=k, mixing=mixing, mean_degree=14)
+    generated = pm.planted(nodes=4000, communities=k, mixing=mixing, mean_degree=14)
     community, (sources, targets) = generated["nodes"]["community"].to_numpy(), ends(generated)
     assert len(sources) / 2000 == pytest.approx(14, rel=0.03)
     assert (community[sources] != community[targets]).mean() == pytest.approx(mixing, abs=0.015)

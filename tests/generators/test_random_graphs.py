@@ -188,7 +188,7 @@ def test_forest_fire_is_the_same_in_small_batches(monkeypatch):
         ("preferential_attachment", {"nodes": 5, "links": 5}, "only 4 others"),
         ("mag", {"shares": [0.1, 0.2], "attribute_count": 3}, "as many as"),
         ("mag", {"affinity": "1 1 1; 1 1 1"}, "2 × 2"),
-        ("planted", {"k": 200}, "too few pairs inside"),
+        ("planted", {"communities": 200}, "too few pairs inside"),
         ("planted", {"nodes": 10}, "too few for 10"),
     ],
 )

@@ -31,7 +31,7 @@ main(sys.argv[2:])
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("limits") / "large.duckdb"
-    pm.planted(nodes=100_000, k=50).to_graph(path)
+    pm.planted(nodes=100_000, communities=50).to_graph(path)
     return path
 
 

@@ -26,7 +26,7 @@ plexmine mag alike.duckdb --nodes 1000 --attribute-count 6 --affinity "0.8 0.2; 
 plexmine magfit demo.duckdb --layers work --attribute-count 3
 
 # Ten communities in three layers
-plexmine planted bench.duckdb --nodes 1000 --k 10 --mixing 0.3 --layer-count 3
+plexmine planted bench.duckdb --nodes 1000 --communities 10 --mixing 0.3 --layer-count 3
 
 # Each new node brings three links
 plexmine preferential-attachment grown.duckdb --nodes 2000 --links 3

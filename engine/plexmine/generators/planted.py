@@ -33,7 +33,7 @@ class _Layer(NamedTuple):
 def planted(
     *,
     nodes: Count = 1000,
-    k: Annotated[int, Range(least=2)] = 10,
+    communities: Annotated[int, Range(least=2)] = 10,
     mean_degree: Positive = 15.0,
     mixing: Fraction = 0.2,
     exponent: Exponent = 2.5,
@@ -55,7 +55,7 @@ def planted(
 
     Args:
         nodes: The number of nodes.
-        k: The number of communities.
+        communities: The number of communities.
         mean_degree: The expected mean degree in each layer.
         mixing: The expected share of edges that join two communities.
         exponent: The exponent of the power law of degrees.
@@ -70,25 +70,30 @@ def planted(
             number's variance that lies between the communities.
         seed: Decides everything.
     """
-    if nodes < 2 * k:
-        raise PlexmineError(f"{nodes:,} nodes are too few for {k:,} communities. Lower k, or add nodes.")
+    if nodes < 2 * communities:
+        raise PlexmineError(
+            f"{nodes:,} nodes are too few for {communities:,} communities. Lower communities, or add nodes."
+        )
     expected, columns = layer_count * nodes * mean_degree / 2, category_count + number_count + noise_count
     check_size("planted", expected, nodes * (BYTES_A_NODE + 80 * layer_count + 16 * columns))
     # Apart, so that asking for other attributes leaves the edges as they are.
     for_nodes, for_attributes = np.random.default_rng(seed).spawn(2)
     weights = for_nodes.permutation(power_law_degrees("planted", nodes, mean_degree, exponent, max_degree))
-    shares = np.r_[0, np.geomspace(size_ratio, 1, k).cumsum()]
-    sizes = np.sort(2 + np.diff(np.rint(shares / shares[-1] * (nodes - 2 * k))).astype(np.int64))[::-1]
-    community = for_nodes.permutation(np.repeat(np.arange(k, dtype=np.int32), sizes))
+    shares = np.r_[0, np.geomspace(size_ratio, 1, communities).cumsum()]
+    sizes = np.sort(2 + np.diff(np.rint(shares / shares[-1] * (nodes - 2 * communities))).astype(np.int64))[::-1]
+    community = for_nodes.permutation(np.repeat(np.arange(communities, dtype=np.int32), sizes))
     order, attributes = falling(weights), {"community": community.astype(np.int64)}
     if switching:
         layers = [
-            _layer(weights, order, _switched(community, k, switching, for_nodes), mixing) for _ in range(layer_count)
+            _layer(weights, order, _switched(community, communities, switching, for_nodes), mixing)
+            for _ in range(layer_count)
         ]
         attributes |= {f"community_{index}": each.community.astype(np.int64) for index, each in enumerate(layers, 1)}
     else:
         layers = [_layer(weights, order, community, mixing)] * layer_count
-    attributes |= _attributes(community, k, (category_count, number_count, noise_count), fidelity, for_attributes)
+    attributes |= _attributes(
+        community, communities, (category_count, number_count, noise_count), fidelity, for_attributes
+    )
 
     def draw() -> Iterator[EdgeBatch]:
         for index, layer in enumerate(layers):
@@ -120,7 +125,9 @@ def _layer(weights: Floats, order: Ints, community: Ints, mixing: float) -> _Lay
         return np.array([scaled(outer, scale).expected().sum() - scaled(inner, scale).expected().sum()])
 
     volumes, total = np.bincount(community, weights), np.array([weights.sum()])
-    inner_scales = _scales(inside, (1 - mixing) * volumes / 2, "inside a community", "raise mixing, or lower k")
+    inner_scales = _scales(
+        inside, (1 - mixing) * volumes / 2, "inside a community", "raise mixing, or lower communities"
+    )
     outer_scale = _scales(between, mixing * total / 2, "between the communities", "or lower mixing")
     return _Layer(community, scaled(inner, inner_scales[own]), grouped, scaled(outer, outer_scale))
 

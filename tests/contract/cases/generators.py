@@ -38,10 +38,10 @@ CASES = {
         {"nodes": 50, "affinity": "1 0; 0 1", "shares": [0.2, 0.7], "attribute_count": 2, "directed": True, "seed": 1},
     ),
     "planted": Case(
-        {"nodes": 200, "k": 3, "layer_count": 2},
+        {"nodes": 200, "communities": 3, "layer_count": 2},
         {
             "nodes": 150,
-            "k": 2,
+            "communities": 2,
             "mean_degree": 5,
             "mixing": 0.5,
             "exponent": 3,
