@@ -28,7 +28,7 @@ METHODS: list[tuple[str, dict[str, Any]]] = [
     ("sa_cluster", {}),
     ("codicil", {}),
 ]
-CHANGES = {"worth": (0, 2, 4, 8), "k": (15, 60), "dimensions": (32, 128), "smoothing": (0, 2, 8)}
+CHANGES = {"worth": (0, 2, 4, 8), "neighbours": (15, 60), "dimensions": (32, 128), "smoothing": (0, 2, 8)}
 
 
 def title(name: str, options: dict[str, Any]) -> str:

@@ -171,7 +171,7 @@ def test_cells_serve_equal_points_and_any_number_of_threads(monkeypatch):
     planted, found = patchy(3), []
     for threads in ("1", "3"):
         monkeypatch.setenv("PLEXMINE_THREADS", threads)
-        found.append(pm.attributed_leiden(planted.graph, k=10))
+        found.append(pm.attributed_leiden(planted.graph, neighbours=10))
     assert found[0].table.equals(found[1].table)
     assert planted.nmi(found[0]) > 0.85
 

@@ -58,14 +58,16 @@ def test_sac2_joins_each_node_to_its_best_of_all_nodes(alpha, similarity):
     np.fill_diagonal(scores, 0)
     chosen = [(node, other) for node in range(24) for other in best(scores[node], np.flatnonzero(scores[node]), k)]
     found = pm.sac(graph, variant=2, alpha=alpha, similarity=similarity)
-    assert (found.summary["k"], pairs_of(found)) == (k, {(min(pair), max(pair)) for pair in chosen})
+    assert (found.summary["neighbours"], pairs_of(found)) == (k, {(min(pair), max(pair)) for pair in chosen})
     assert found["edges"]["linked"].to_list() == [linked[pair] for pair in sorted(pairs_of(found))]
 
 
 def test_sac2_by_distance_alone_is_the_nearest_neighbour_graph():
     graph = crossed(categories=0, numbers=3).graph
-    edges = pm.sac(graph, variant=2, alpha=0, similarity="euclidean", k=4)["edges"]
-    assert edges.select("source", "target").equals(pm.similarity_graph(graph, k=4).table.select("source", "target"))
+    edges = pm.sac(graph, variant=2, alpha=0, similarity="euclidean", neighbours=4)["edges"]
+    assert edges.select("source", "target").equals(
+        pm.similarity_graph(graph, neighbours=4).table.select("source", "target")
+    )
 
 
 @pytest.mark.parametrize(("seed", "alpha", "score"), [(0, 0.5, "jaccard"), (1, 0.3, "cosine"), (2, 1, "jaccard")])
@@ -82,7 +84,7 @@ def test_codicil_keeps_the_backbone_of_brute_force(seed, alpha, score):
         z = [(row - row[others].mean()) / max(row[others].std(), 1e-6) for row in (structure[node], alike[node])]
         chosen = best(alpha * z[0] + (1 - alpha) * z[1], others, math.ceil(math.sqrt(len(others))))
         kept |= {(min(node, other), max(node, other)) for other in chosen}
-    found = pm.codicil(graph, k=4, alpha=alpha, score=score)
+    found = pm.codicil(graph, neighbours=4, alpha=alpha, score=score)
     assert pairs_of(found) == kept
     assert found.summary["backbone_edges"] <= np.ceil(np.sqrt(united.sum(axis=1))).sum()
     assert {node for pair in pairs_of(found) for node in pair} == set(range(24))

@@ -42,7 +42,7 @@ def test_sac1_with_alpha_1_is_plain_modularity():
     assert found["modularity"] >= pm.louvain(graph).summary["modularity"] - 0.02
 
 
-@pytest.mark.parametrize("options", [{"k": 3}, {"similarity": "euclidean"}])
+@pytest.mark.parametrize("options", [{"neighbours": 3}, {"similarity": "euclidean"}])
 def test_options_of_variant_2_are_refused_in_variant_1(options):
     with pytest.raises(pm.PlexmineError, match="variant=2"):
         pm.sac(random_graph(0), **options)

@@ -45,9 +45,9 @@ def assert_all_methods(graph, squares, k, **options):
         "relative_neighbourhood": np.triu(~parted, 1),
     }
     for method, matrix in expected.items():
-        assert links(graph, method=method, k=k, **options) == places(matrix), method
+        assert links(graph, method=method, neighbours=k, **options) == places(matrix), method
     assert links(graph, epsilon=2, **options) == places(np.triu(squares <= 4))
-    assert links(graph, method="directed_knn", k=k, epsilon=2, **options) == places(near & (squares <= 4))
+    assert links(graph, method="directed_knn", neighbours=k, epsilon=2, **options) == places(near & (squares <= 4))
 
 
 @pytest.fixture(params=["tree", "scan"])
@@ -62,7 +62,7 @@ def test_links_and_distances_equal_scikit_learns(dimensions, metric):
     points = random.normal(size=(500, dimensions)) * 10.0 ** random.integers(-5, 5, dimensions)
     graph, points = of_points(points), scale(points)
     theirs = kneighbors_graph(points, 5, mode="distance", metric=metric).toarray()
-    found = pm.similarity_graph(graph, method="directed_knn", k=5, metric=metric).table
+    found = pm.similarity_graph(graph, method="directed_knn", neighbours=5, metric=metric).table
     assert found.select(pl.col("source", "target").cast(int)).rows() == places(theirs)
     np.testing.assert_allclose(found["distance"], theirs[theirs > 0], rtol=0, atol=1e-10)
     np.testing.assert_allclose(found["weight"], 1 / (1 + theirs[theirs > 0]))
@@ -97,14 +97,14 @@ def test_numbers_categories_flags_tags_and_missing_values(search):
 
 
 def test_without_epsilon_the_typical_node_gets_k_links():
-    found = pm.similarity_graph(of_points(np.random.default_rng(0).random((3000, 3))), method="epsilon", k=8)
+    found = pm.similarity_graph(of_points(np.random.default_rng(0).random((3000, 3))), method="epsilon", neighbours=8)
     assert pl.concat([found.table["source"], found.table["target"]]).value_counts()["count"].median() in (7, 8)
     assert found.table["distance"].max() == pytest.approx(found.summary["epsilon"])
 
 
 def test_times_are_numbers_and_ids_and_nodes_without_values_stay_out():
     days = [date(2020, 1, 1), date(2020, 1, 3), None, date(2021, 1, 1), date(2021, 1, 2)]
-    found = pm.similarity_graph(of_columns(joined=days), k=1)
+    found = pm.similarity_graph(of_columns(joined=days), neighbours=1)
     assert found.table.select("source", "target").rows() == [("0", "1"), ("3", "4")]
     assert "1 of the nodes" in found.notes[0]
     named = of_columns(name=[f"person {index}" for index in range(100)], height=np.arange(100) ** 2 / 7)
@@ -112,7 +112,7 @@ def test_times_are_numbers_and_ids_and_nodes_without_values_stay_out():
 
 
 def test_the_links_become_a_layer_with_their_direction():
-    layer = pm.similarity_graph(of_points([[0], [1], [3]]), method="directed_knn", k=1).save_layer("alike")
+    layer = pm.similarity_graph(of_points([[0], [1], [3]]), method="directed_knn", neighbours=1).save_layer("alike")
     assert layer.directed
     assert layer.edges().select("source", "target").rows() == [("0", "1"), ("1", "0"), ("2", "1")]
 
@@ -139,4 +139,6 @@ def test_tight_groups_far_apart_are_told_apart_on_any_scale(unit):
     random = np.random.default_rng(1)
     points = (random.normal(size=(200, 20)) + 1e6 * random.integers(0, 3, (200, 1))) * unit
     ranks = np.argsort(np.argsort(cdist(points, points)))
-    assert links(of_points(points), method="directed_knn", k=3, standardise=False) == places((ranks > 0) & (ranks <= 3))
+    assert links(of_points(points), method="directed_knn", neighbours=3, standardise=False) == places(
+        (ranks > 0) & (ranks <= 3)
+    )

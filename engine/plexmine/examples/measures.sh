@@ -25,7 +25,7 @@ plexmine load films.duckdb --directed --source-kind user --target-kind film --ed
 plexmine project films.duckdb --onto film --method jaccard --min-shared 3
 
 # Link each person to the three who are most alike
-plexmine similarity-graph demo.duckdb --k 3 --attributes department,office,age
+plexmine similarity-graph demo.duckdb --neighbours 3 --attributes department,office,age
 
 # Who works with the well connected?
 plexmine eigenvector demo.duckdb --layers work

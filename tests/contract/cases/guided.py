@@ -7,7 +7,7 @@ CASES = {
         changes=_CHOICE
         | {
             "worth": 100,
-            "k": 20,
+            "neighbours": 20,
             "dimensions": Together(1, worth=100),
             "smoothing": Together(0, worth=100),
             "sharpness": 5,
@@ -26,8 +26,8 @@ CASES = {
             "variant": 2,
             "alpha": 0.1,
             "similarity": "matching",
-            "k": Together(3, variant=2),
-            "seed": Together(1, variant=2, k=2),
+            "neighbours": Together(3, variant=2),
+            "seed": Together(1, variant=2, neighbours=2),
         }
     ),
     "entropy_louvain": Case(
@@ -45,6 +45,6 @@ CASES = {
     ),
     "codicil": Case(
         changes=_CHOICE
-        | {"k": 3, "alpha": 0.1, "score": "cosine", "communities": 7, "seed": Together(1, communities=9)}
+        | {"neighbours": 3, "alpha": 0.1, "score": "cosine", "communities": 7, "seed": Together(1, communities=9)}
     ),
 }

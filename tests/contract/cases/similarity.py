@@ -37,7 +37,7 @@ CASES = {
     "similarity_graph": Case(
         changes={
             "method": "mutual_knn",
-            "k": 2,
+            "neighbours": 2,
             "epsilon": 2.0,
             "metric": "cosine",
             "attributes": ["age"],

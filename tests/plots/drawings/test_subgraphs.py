@@ -78,7 +78,7 @@ def test_predicted_links_are_dashed():
 
 def test_a_derived_network_has_its_own_links_and_not_the_graphs():
     graph = graph_of([("a", "f")], {"node": list("abcdef"), "x": [0.0, 0.1, 0.3, 5.0, 5.1, 5.3]})
-    result = pm.similarity_graph(graph, k=2)
+    result = pm.similarity_graph(graph, neighbours=2)
     assert Drawn(result.plot()).pairs() == pairs_of(result.table.rows()) != pairs_of(["af"])
 
 

@@ -43,7 +43,7 @@ def attributed_leiden(
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
     worth: Annotated[float, Range(least=0, most=1e6)] | None = None,
-    k: Count | None = None,
+    neighbours: Count | None = None,
     dimensions: Annotated[int, Range(least=1, most=1024)] = 64,
     smoothing: Annotated[int, Range(least=0, most=100)] | None = None,
     sharpness: Annotated[float, Range(least=0, most=20)] | None = None,
@@ -66,7 +66,7 @@ def attributed_leiden(
         ignore: Attributes to leave out.
         worth: The links to similar nodes weigh as much as this many real links a node, so they matter most in a sparse
             graph. By default 4 or what halving leaves of it, 8 for clear groups, and 0 for noise.
-        k: How many similar nodes each is joined to. By default 30, and fewer below 600 nodes.
+        neighbours: How many similar nodes each is joined to. By default 30, and fewer below 600 nodes.
         dimensions: How many the attributes are reduced to.
         smoothing: How often a node's attributes are averaged with its neighbours'. By default 3, or 0 for clear groups.
         sharpness: A link between nodes as different as two random ones is weakened by the factor exp(−sharpness). By
@@ -76,9 +76,9 @@ def attributed_leiden(
     """
     links = community_links(graph, "attributed_leiden")
     features = node_features(graph, attributes, ignore, min_nodes=2)
-    k = k or min(max(graph.node_count // _NODES_A_SIMILAR, 2), _MOST_SIMILAR)
-    needed = graph.node_count * (40.0 * dimensions + 80.0 * min(k, graph.node_count))
-    require_memory(needed, "attributed_leiden", "Lower k or dimensions.")
+    neighbours = neighbours or min(max(graph.node_count // _NODES_A_SIMILAR, 2), _MOST_SIMILAR)
+    needed = graph.node_count * (40.0 * dimensions + 80.0 * min(neighbours, graph.node_count))
+    require_memory(needed, "attributed_leiden", "Lower neighbours or dimensions.")
     testing, grouping, placing = np.random.default_rng(seed).spawn(3)
     # Threads inside BLAS would make the last digits, and so some nodes' neighbours, depend on the machine's cores.
     with libraries_on_one_thread():
@@ -99,7 +99,7 @@ def attributed_leiden(
         real = _sharpened(relative_weights(links), groups, sharpness) if worth or sharpness else links
         if worth:
             places = _smoothed(Centred.joined(coordinates, weights), real, dimensions, smoothing, placing)
-            similar = _similar(places, k, placing)
+            similar = _similar(places, neighbours, placing)
     divider = Divider(real, resolution, seed)
     if not worth:
         labels = divider.by_links()
@@ -114,7 +114,13 @@ def attributed_leiden(
         "weight": weights / weights.sum() * bool(worth),
     }
     parts = {"attributes": pl.DataFrame({"attribute": features.attributes, **used})}
-    chosen = {"worth": worth, "k": k, "smoothing": smoothing, "sharpness": sharpness, "clarity": groups.clarity}
+    chosen = {
+        "worth": worth,
+        "neighbours": neighbours,
+        "smoothing": smoothing,
+        "sharpness": sharpness,
+        "clarity": groups.clarity,
+    }
     return partition_result(graph, labels, parts=parts, **chosen)
 
 

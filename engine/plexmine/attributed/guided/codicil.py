@@ -29,7 +29,7 @@ def codicil(
     *,
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
-    k: Count = 50,
+    neighbours: Count = 50,
     alpha: Fraction = 0.5,
     score: Literal["jaccard", "cosine"] = "jaccard",
     communities: Count | None = None,
@@ -37,7 +37,7 @@ def codicil(
 ) -> Result:
     """Communities in a thin backbone of the links and of further links between similar nodes.
 
-    Rows `node, community` (Ruan, Fuhry and Parthasarathy 2013, as surveys describe it). Each node is joined to its k
+    Rows `node, community` (Ruan, Fuhry and Parthasarathy 2013, as surveys describe it). Each node is joined to its
     most similar by the cosine of TF-IDF. It then scores its old and new neighbours by the neighbours that they share
     with it in the graph and by that cosine, each as z-scores over its own list, and keeps the best ⌈√(their number)⌉.
     The backbone is divided by `leiden` or `spectral`, where the paper has Metis or MLR-MCL. Weights and direction are
@@ -48,7 +48,7 @@ def codicil(
     Args:
         attributes: Use only these. By default all that do not look like ids.
         ignore: Attributes to leave out.
-        k: How many similar nodes each is joined to.
+        neighbours: How many similar nodes each is joined to.
         alpha: The say of shared neighbours. The attributes have the rest.
         score: How shared neighbours are measured.
         communities: Divide into so many by `spectral`. By default `leiden` finds the number.
@@ -56,7 +56,7 @@ def codicil(
     """
     links = graph.adjacency(directed=False, weighted=False)
     likeness = Likeness.of_products(tf_idf(node_features(graph, attributes, ignore).matrix))
-    similar = likeness.most_similar(k)
+    similar = likeness.most_similar(neighbours)
     united = (links + similar + similar.T).sorted_indices()
     shared = SharedNeighbours(Links(links, links), score).of_pairs(entry_rows(united), united.indices.astype(np.int32))
     scores = alpha * _z_scores(united, shared) + (1 - alpha) * _z_scores(united, likeness.along(united))
@@ -65,7 +65,7 @@ def codicil(
     method, options = ("spectral", {"communities": communities}) if communities else ("leiden", {})
     edges = edge_table(graph, backbone, linked=links.astype(np.bool_))
     labels = labels_by(thinned, method, seed, options)
-    return partition_result(graph, labels, parts={"edges": edges}, k=k, backbone_edges=edges.height)
+    return partition_result(graph, labels, parts={"edges": edges}, neighbours=neighbours, backbone_edges=edges.height)
 
 
 def _z_scores(matrix: csr_array, values: Floats) -> Floats:

@@ -29,7 +29,7 @@ def sac(
     variant: Annotated[int, Range(least=1, most=2)] = 1,
     alpha: Fraction = 0.5,
     similarity: Literal["cosine", "matching", "euclidean"] = "cosine",
-    k: Count | None = None,
+    neighbours: Count | None = None,
     seed: Seed = 0,
 ) -> Result:
     """Communities by Louvain on a blend of links and attribute similarity.
@@ -40,7 +40,7 @@ def sac(
     has as `composite_modularity`. The paper adds up plain similarities, which merges everything. A node may move to
     any community, linked to it or not. Weights count.
 
-    Variant 2 joins each node to the k others with the highest α · link + (1 − α) · similarity, where a link is 1 or 0,
+    Variant 2 joins each node to the others with the highest α · link + (1 − α) · similarity, where a link is 1 or 0,
     and runs Louvain on that graph. It is the part `edges`, with `linked` true for the graph's own links.
 
     Args:
@@ -50,7 +50,7 @@ def sac(
         alpha: The say of the links. The attributes have the rest.
         similarity: The cosine of two nodes' categories, tags and fifths of numbers; matching, the number of those that
             they share over the most that a node has; or, for variant 2, 1 / (1 + the distance in `similarity_graph`).
-        k: For variant 2. By default the mean degree.
+        neighbours: For variant 2, to how many others each node is joined. By default the mean degree.
         seed: Seeds the order in which nodes are visited.
     """
     if similarity == "euclidean":
@@ -62,9 +62,9 @@ def sac(
     else:
         likeness = Likeness.of_products(similarity_rows(node_features(graph, attributes, ignore).matrix, similarity))
     if variant == 2:
-        return _by_neighbours(graph, likeness, alpha, k, seed)
-    if k is not None:
-        raise PlexmineError("k is the number of neighbours in variant 2. Set variant=2, or leave k out.")
+        return _by_neighbours(graph, likeness, alpha, neighbours, seed)
+    if neighbours is not None:
+        raise PlexmineError("neighbours belongs to variant 2. Set variant=2, or leave it out.")
     composite = Composite.of(community_links(graph, "sac"), likeness.points.marks, alpha)
     labels = composite.optimum(seed)
     return partition_result(graph, labels, composite_modularity=composite.value(labels))
@@ -79,4 +79,4 @@ def _by_neighbours(graph: Graph, likeness: Likeness, alpha: float, k: int | None
     nearest = best_in_rows(with_entries(candidates, scores), scores[scores > 0], k)
     labels = louvain_hierarchy(Objective.modularity(nearest), seed=seed).labels
     edges = edge_table(graph, nearest, linked=links.astype(np.bool_))
-    return partition_result(graph, labels, parts={"edges": edges}, k=k)
+    return partition_result(graph, labels, parts={"edges": edges}, neighbours=k)

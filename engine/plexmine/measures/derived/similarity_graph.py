@@ -29,7 +29,7 @@ def similarity_graph(
     graph: Graph,
     *,
     method: Method | None = None,
-    k: Count = 10,
+    neighbours: Count = 10,
     epsilon: Annotated[float, Range(least=0, most=1e150)] | None = None,
     metric: Literal["euclidean", "cosine"] = "euclidean",
     attributes: Sequence[str] | None = None,
@@ -47,10 +47,10 @@ def similarity_graph(
     other, not even another missing one. Nodes without any value get no links.
 
     Args:
-        method: knn links two nodes if either is among the other's k nearest, mutual_knn if both are, and directed_knn
+        method: knn links two nodes if either is among the other's nearest, mutual_knn if both are, and directed_knn
             each node to its own. epsilon links those at most epsilon apart. relative_neighbourhood links two unless a
             third is nearer to both. By default epsilon if that is given, and else knn.
-        k: How many neighbours. For the method epsilon without a value, the typical node gets about so many.
+        neighbours: How many nearest. For the method epsilon without a value, the typical node gets about so many.
         epsilon: The greatest distance of linked nodes. It limits the knn methods too.
         metric: The distance: Euclidean, or 1 minus the cosine.
         attributes: Use only these. By default all that do not look like ids.
@@ -68,7 +68,7 @@ def similarity_graph(
     cosine = metric == "cosine"
     points = points.on_unit_sphere() if cosine else points
     within = None if epsilon is None else 2 * epsilon if cosine else epsilon**2
-    sources, targets, within = _links(points, method, k, within)
+    sources, targets, within = _links(points, method, neighbours, within)
     squares = squared_distances(points, sources, targets)
     distances = squares / 2 if cosine else np.sqrt(squares)
     ids = graph.node_ids.gather(described)
