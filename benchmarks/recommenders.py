@@ -18,8 +18,8 @@ BLOCKS = {
     "Mux-LICOD": ("mux_licod", None),
     "layer aggregation, Louvain": ("louvain", None),
     "layer aggregation, Walktrap": ("walktrap", None),
-    "partition aggregation, Louvain": ("layer_consensus", {"method": "louvain"}),
-    "partition aggregation, Walktrap": ("layer_consensus", {"method": "walktrap"}),
+    "partition aggregation, Louvain": ("layer_consensus", {"community_method": "louvain"}),
+    "partition aggregation, Walktrap": ("layer_consensus", {"community_method": "walktrap"}),
 }
 KINDS = {"source_kind": "user", "target_kind": "item", "directed": True}
 

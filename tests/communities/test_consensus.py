@@ -100,8 +100,8 @@ def test_unplaced_nodes_and_mistakes(monkeypatch):
     ]
     for options, message in (
         ({"partitions": ["tags"]}, "at most one community"),
-        ({"base": "walktrap"}, "takes no seed"),
-        ({"base": "hop_plot"}, "does not give each node one community"),
+        ({"community_method": "walktrap"}, "takes no seed"),
+        ({"community_method": "hop_plot"}, "does not give each node one community"),
     ):
         with pytest.raises(pm.PlexmineError, match=message):
             pm.consensus(graph, **options)

@@ -52,7 +52,7 @@ def story(found):
     ],
 )
 def test_planted_stories_are_told(months, options, expected):
-    assert story(pm.track_communities(cliques(*months), method="louvain", **options)) == expected
+    assert story(pm.track_communities(cliques(*months), community_method="louvain", **options)) == expected
 
 
 def test_noisy_groups_keep_their_numbers_while_members_drift():

@@ -17,7 +17,7 @@ plexmine clique-percolation demo.duckdb --k 4
 plexmine aggregate-ranks demo.duckdb --rankings degree,pagerank,betweenness
 
 # What ten runs of Louvain agree on
-plexmine consensus demo.duckdb --base louvain --runs 10
+plexmine consensus demo.duckdb --community-method louvain --runs 10
 
 # Are leiden's communities alike in their attributes?
 plexmine attribute-quality demo.duckdb --partition leiden

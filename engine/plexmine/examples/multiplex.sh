@@ -20,16 +20,16 @@ plexmine multi-objective demo.duckdb --order work,advice
 plexmine mux-licod demo.duckdb
 
 # Walktrap on the flattened layers
-plexmine aggregate-communities demo.duckdb --method walktrap
+plexmine aggregate-communities demo.duckdb --community-method walktrap
 
 # What Louvain finds in most layers
-plexmine layer-consensus demo.duckdb --method louvain
+plexmine layer-consensus demo.duckdb --community-method louvain
 
 # In which layers does each department hold together?
 plexmine multiplex-quality demo.duckdb --partition department
 
 # The consensus of the best of 20 runs of Louvain
-plexmine select-ensemble demo.duckdb --base louvain --runs 20
+plexmine select-ensemble demo.duckdb --community-method louvain --runs 20
 
 # The hyperedges of two layers
 plexmine hypergraph demo.duckdb --layers work,advice

@@ -43,7 +43,7 @@ def rewiring_test(
     graph: Graph,
     *,
     measures: Sequence[Measure] | None = None,
-    method: Literal["leiden", "louvain"] = "leiden",
+    community_method: Literal["leiden", "louvain"] = "leiden",
     draws: Annotated[int, Range(least=3, most=100_000)] | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -59,7 +59,7 @@ def rewiring_test(
 
     Args:
         measures: What to test. By default all that apply.
-        method: What finds the modularity. On millions of random links, louvain takes a fraction of the time.
+        community_method: What finds the modularity. On millions of random links, louvain takes a fraction of the time.
         draws: How many random graphs. By default from 30 for a small network down to 8, and 4 above 500,000 links.
         seed: Decides the random graphs.
     """
@@ -88,7 +88,7 @@ def rewiring_test(
 
         def figures(draw: int) -> dict[str, _Figure]:
             matrix = wiring.rewired(np.random.default_rng([seed, draw])) if draw else links
-            return {name: _figure(name, matrix, directed, method, seed) for name in names}
+            return {name: _figure(name, matrix, directed, community_method, seed) for name in names}
 
         return map_tasks(figures, [*range(1, count + 1), 0], "Rewiring")[::-1]
 

@@ -72,4 +72,4 @@ def _test(study: Study, measures: list[str]) -> Step:
     if "modularity" not in measures:
         return study.run("rewiring_test", measures=measures)
     method = study.community_method if study.is_large else None
-    return study.run("rewiring_test", measures=measures, method=method, **study.positive)
+    return study.run("rewiring_test", measures=measures, community_method=method, **study.positive)

@@ -23,7 +23,7 @@ CASES = {
         {"runs": 3},
         {
             "partitions": ["team", "remote"],
-            "base": "label_propagation",
+            "community_method": "label_propagation",
             "runs": 2,
             "method": "hgpa",
             "communities": Together(1, partitions=["team", "remote"]),

@@ -42,10 +42,10 @@ CASES = {
         },
     ),
     "track_communities": Case(
-        {"every": "year", "method": "louvain"},
+        {"every": "year", "community_method": "louvain"},
         {
             "every": "quarter",
-            "method": "label_propagation",
+            "community_method": "label_propagation",
             "options": {"resolution": 3},
             "partition": Refused("team", "for each period"),
             "threshold": 0.1,

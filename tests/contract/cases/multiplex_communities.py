@@ -2,7 +2,11 @@ from tests.contract.case import Case, Refused, Together
 
 _MODULARITY = {"omega": 0.1, "resolution": 3.0, "directed": False}
 _COUPLED = {"coupling": "ordinal", "decay": Together(0.9, coupling="decaying"), **_MODULARITY}
-_METHOD = {"method": "label_propagation", "options": {"resolution": 3}, "seed": Together(1, options={"resolution": 3})}
+_METHOD = {
+    "community_method": "label_propagation",
+    "options": {"resolution": 3},
+    "seed": Together(1, options={"resolution": 3}),
+}
 _YEARS = {"slices": "year"}
 
 CASES = {
@@ -13,11 +17,14 @@ CASES = {
     ),
     "multiplex_quality": Case({"partition": "team"}, _COUPLED | {"partition": "remote"}, _YEARS),
     "aggregate_communities": Case(
-        {"method": "louvain"},
+        {"community_method": "louvain"},
         _METHOD
-        | {"method": Refused("pagerank", "one community"), "aggregate": Together("any", options={"resolution": 3})},
+        | {
+            "community_method": Refused("pagerank", "one community"),
+            "aggregate": Together("any", options={"resolution": 3}),
+        },
     ),
-    "layer_consensus": Case({"method": "louvain"}, _METHOD | {"consensus": "hgpa", "threshold": 0.1}),
+    "layer_consensus": Case({"community_method": "louvain"}, _METHOD | {"consensus": "hgpa", "threshold": 0.1}),
     "mux_licod": Case(
         changes={
             "centrality": "age",
@@ -31,9 +38,9 @@ CASES = {
         }
     ),
     "select_ensemble": Case(
-        {"runs": 5, "base": "k_means"},
+        {"runs": 5, "community_method": "k_means"},
         {
-            "base": "louvain",
+            "community_method": "louvain",
             "runs": 3,
             "attributes": ["age"],
             "ignore": ["team"],

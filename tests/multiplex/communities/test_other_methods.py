@@ -25,7 +25,7 @@ def graph():
 
 @pytest.mark.parametrize("method", ["leiden", "walktrap", "label_propagation", "infomap", "spectral"])
 def test_a_method_on_the_sum_is_that_method(graph, method):
-    found = pm.aggregate_communities(graph, method=method)
+    found = pm.aggregate_communities(graph, community_method=method)
     assert found.table.equals(getattr(pm, method)(graph).table)
     assert groups_of(found) == planted_groups()
     assert found.summary["modularity"] == pm.multiplex_quality(graph, partition=found).summary["modularity"]
@@ -36,8 +36,8 @@ def test_opposite_arcs_without_weights_are_one_link_where_direction_is_ignored(m
     arcs = graph_of([row[:3] for row in random_rows(1, 40, 1, 0.12)], columns=COLUMNS, directed=True)
     expected = getattr(pm, method)(arcs).table.select("node", "community")
     for aggregate in ("sum", "any", "count", "mean"):
-        assert pm.aggregate_communities(arcs, method=method, aggregate=aggregate).table.equals(expected)
-    assert pm.layer_consensus(arcs, method=method)["layers"].drop("layer").equals(expected)
+        assert pm.aggregate_communities(arcs, community_method=method, aggregate=aggregate).table.equals(expected)
+    assert pm.layer_consensus(arcs, community_method=method)["layers"].drop("layer").equals(expected)
 
 
 @pytest.mark.parametrize("method", ["infomap", "walktrap"])
@@ -47,17 +47,17 @@ def test_each_layer_keeps_its_own_direction(tmp_path, method):
         mixed = graph_of(
             rows, columns=COLUMNS, path=tmp_path / "mixed.duckdb", directed=layer == "x", if_exists="append"
         )
-    found = pm.layer_consensus(mixed, method=method)["layers"]
+    found = pm.layer_consensus(mixed, community_method=method)["layers"]
     for layer in "xy":
-        alone = pm.layer_consensus(mixed.view(layers=[layer]), method=method)["layers"]
+        alone = pm.layer_consensus(mixed.view(layers=[layer]), community_method=method)["layers"]
         assert found.filter(layer=layer).equals(alone)
 
 
 def test_a_method_that_divides_nothing_is_refused(graph):
     with pytest.raises(pm.PlexmineError, match="one community"):
-        pm.aggregate_communities(graph, method="pagerank")
+        pm.aggregate_communities(graph, community_method="pagerank")
     with pytest.raises(pm.PlexmineError, match="needs only the links"):
-        pm.aggregate_communities(graph, method="transition_matrix", aggregate="any")
+        pm.aggregate_communities(graph, community_method="transition_matrix", aggregate="any")
 
 
 def test_multiplex_infomap(graph):

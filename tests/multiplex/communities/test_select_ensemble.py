@@ -43,4 +43,4 @@ def test_an_attribute_table_is_clustered():
     centres = np.repeat(list(itertools.product([0, 10], repeat=2)), 15, axis=0)
     points = centres + np.random.default_rng(0).normal(size=(60, 2)) / 2
     table = pm.load(":memory:", nodes=pl.DataFrame({"node": range(60), "x": points[:, 0], "y": points[:, 1]}))
-    assert groups_of(pm.select_ensemble(table, base="k_means")) == planted_groups()
+    assert groups_of(pm.select_ensemble(table, community_method="k_means")) == planted_groups()

@@ -56,7 +56,7 @@ def run_contender(graph: Graph, entry: str, seed: int, shared: Mapping[str, Any]
     if "ignore" in own:
         options["ignore"] = [*(shared["ignore"] or ()), own["ignore"]]
     if way:
-        method, options = _WAYS[way], {"method": method, "options": own or None}
+        method, options = _WAYS[way], {"community_method": method, "options": own or None}
     found = run_method(graph, method, seed, options)
     if not any(
         "node" in each.columns and {"community", "rank"} & set(each.columns)

@@ -29,7 +29,7 @@ def consensus(
     graph: Graph,
     *,
     partitions: Sequence[NodeColumn] | None = None,
-    base: str = "louvain",
+    community_method: str = "louvain",
     runs: Annotated[int, Range(least=1, most=10_000)] = 20,
     method: Method = "cspa",
     communities: Count | None = None,
@@ -49,8 +49,8 @@ def consensus(
     it needs `pip install mtkahypar`.
 
     Args:
-        partitions: The inputs: attributes, saved results or analyses. By default, runs of `base`.
-        base: The method to run with several seeds if no partitions are given.
+        partitions: The inputs: attributes, saved results or analyses. By default, runs of `community_method`.
+        community_method: The method to run with several seeds if no partitions are given.
         runs: How often to run it.
         method: How to merge the inputs.
         communities: How many to aim at. By default cspa goes by `threshold`, and the others by the inputs' median.
@@ -59,11 +59,11 @@ def consensus(
     """
     check_community_count(communities, graph.node_count)
     if partitions is None:
-        inputs = _runs(graph, base, runs, seed)
+        inputs = _runs(graph, community_method, runs, seed)
     elif partitions:
         inputs = [_labels(graph, each) for each in partitions]
     else:
-        raise PlexmineError("partitions is empty. Name some, or leave it out to merge runs of base.")
+        raise PlexmineError("partitions is empty. Name some, or leave it out to merge runs of community_method.")
     found = merge_partitions(inputs, method, communities=communities, threshold=threshold, seed=seed)
     stability = pl.Series("stability", found.stability, nan_to_null=True)
     if unplaced := stability.null_count():

@@ -34,7 +34,7 @@ def track_communities(
     graph: Graph,
     *,
     every: Period = "month",
-    method: str = "leiden",
+    community_method: str = "leiden",
     options: Mapping[str, Any] | None = None,
     partition: NodeColumn | None = None,
     threshold: Annotated[float, Range(above=0, most=1)] = 0.3,
@@ -55,7 +55,7 @@ def track_communities(
 
     Args:
         every: The length of a period, unless the view is in slices already. Periods without edges are skipped.
-        method: An analysis that divides a graph, such as leiden, infomap or walktrap.
+        community_method: An analysis that divides a graph, such as leiden, infomap or walktrap.
         options: Options for the method, such as resolution=2.
         partition: Follow these communities instead: a result with rows `node, layer, community` for the same slices,
             such as that of multiplex_leiden. They may overlap.
@@ -73,7 +73,7 @@ def track_communities(
         "SELECT CAST(layer_key AS BIGINT) AS period, layer, since AS time FROM all_layers"
         " WHERE layer_key IN (SELECT layer_key FROM view_layers) ORDER BY layer_key"
     )
-    found = _found(sliced, method, options, seed) if partition is None else _given(sliced, partition, periods)
+    found = _found(sliced, community_method, options, seed) if partition is None else _given(sliced, partition, periods)
     lineages, pieces = Lineages(threshold, memory), []
     with Progress("Periods", periods.height) as progress:
         for period, positions, labels in found:

@@ -26,7 +26,7 @@ def abacus(
     *,
     min_size: Count = 3,
     min_layers: Count | None = None,
-    method: str = "louvain",
+    community_method: str = "louvain",
     options: Mapping[str, Any] | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -39,7 +39,7 @@ def abacus(
     Args:
         min_size: The least number of nodes.
         min_layers: The least number of layers: by default 2, or 1 if there is only one.
-        method: The analysis that divides each layer. The paper has label_propagation.
+        community_method: The analysis that divides each layer. The paper has label_propagation.
         options: Options for the method, such as resolution=2.
         seed: Seeds the method.
     """
@@ -48,7 +48,7 @@ def abacus(
     multiplex = multiplex_of(graph)
     min_layers = min_layers or min(2, max(len(multiplex.layer_names), 1))
     # A label is the number of a state of its layer, so `multiplex.layer` gives its layer.
-    labels = labels_by_layer(graph, multiplex, method, seed, options)
+    labels = labels_by_layer(graph, multiplex, community_method, seed, options)
     shape = graph.node_count, multiplex.size
     transactions = csr_array((np.ones(multiplex.size, np.int32), (multiplex.node, labels)), shape=shape)
     holders, items = ([csr_array((0, width), dtype=np.bool_)] for width in shape)

@@ -34,7 +34,7 @@ Aggregate = Literal["sum", "any", "count", "mean", "similarity"]
 def aggregate_communities(
     graph: Graph,
     *,
-    method: str = "leiden",
+    community_method: str = "leiden",
     aggregate: Aggregate = "sum",
     options: Mapping[str, Any] | None = None,
     seed: Seed = 0,
@@ -44,12 +44,12 @@ def aggregate_communities(
     Rows `node, community`. The summary's `modularity` is the multiplex one, as in `multiplex_quality`.
 
     Args:
-        method: An analysis that divides a graph, such as leiden, walktrap or licod.
+        community_method: An analysis that divides a graph, such as leiden, walktrap or licod.
         aggregate: How the layers become one graph: the `method` of `aggregate_layers`.
         options: Options for the method, such as resolution=2.
         seed: Seeds the method.
     """
-    return node_result(graph, labels_by(_flattened(graph, aggregate), method, seed, options))
+    return node_result(graph, labels_by(_flattened(graph, aggregate), community_method, seed, options))
 
 
 def _flattened(graph: Graph, aggregate: Aggregate) -> Graph:
@@ -74,7 +74,7 @@ def _flattened(graph: Graph, aggregate: Aggregate) -> Graph:
 def layer_consensus(
     graph: Graph,
     *,
-    method: str = "leiden",
+    community_method: str = "leiden",
     consensus: Method = "cspa",
     threshold: Annotated[float, Range(above=0, below=1)] = 0.5,
     options: Mapping[str, Any] | None = None,
@@ -86,7 +86,7 @@ def layer_consensus(
     `layers` has each layer's own communities. The summary's `modularity` is the multiplex one.
 
     Args:
-        method: An analysis that divides a graph, such as leiden, walktrap or licod.
+        community_method: An analysis that divides a graph, such as leiden, walktrap or licod.
         consensus: How the layers' partitions become one: the `method` of `consensus`.
         threshold: For cspa, the share of their common layers that must put two nodes together, on average.
         options: Options for the method, such as resolution=2.
@@ -95,7 +95,7 @@ def layer_consensus(
     multiplex = multiplex_of(graph)
     cells = len(multiplex.layer_names) * graph.node_count
     require_memory(16.0 * cells, "layer_consensus", "Use multiplex_leiden, or fewer layers.")
-    labels = labels_by_layer(graph, multiplex, method, seed, options)
+    labels = labels_by_layer(graph, multiplex, community_method, seed, options)
     partitions = np.full((len(multiplex.layer_names) or 1, graph.node_count), -1, np.int32)
     partitions[multiplex.layer, multiplex.node] = labels
     merged = merge_partitions(list(partitions), consensus, threshold=threshold, seed=seed)

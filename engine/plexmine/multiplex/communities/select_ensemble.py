@@ -28,7 +28,7 @@ from plexmine.multiplex.states import Multiplex
 def select_ensemble(
     graph: Graph,
     *,
-    base: str = "label_propagation",
+    community_method: str = "label_propagation",
     runs: Annotated[int, Range(least=2, most=500)] = 20,
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
@@ -49,7 +49,7 @@ def select_ensemble(
     nodes, and of links, that goes when nodes that all the clusterings keep together become one.
 
     Args:
-        base: The method to run with several seeds, or k_means to cluster the nodes' attributes.
+        community_method: The method to run with several seeds, or k_means to cluster the nodes' attributes.
         runs: How many base clusterings to make.
         attributes: For k_means, use only these. By default all that do not look like ids.
         ignore: For k_means, attributes to leave out.
@@ -61,12 +61,12 @@ def select_ensemble(
     seeds = np.random.default_rng(seed).integers(2**31, size=runs).tolist()
     if graph.node_count == 0:
         raise PlexmineError("select_ensemble needs nodes, and this view has none. Widen it.")
-    if base == "k_means":
+    if community_method == "k_means":
         partitions, scores = by_attributes(graph, attributes, ignore, communities, seeds)
     elif attributes or ignore:
-        raise PlexmineError("attributes and ignore need base='k_means'. Other methods divide the links.")
+        raise PlexmineError("attributes and ignore need community_method='k_means'. Other methods divide the links.")
     else:
-        partitions, scores = by_links(graph, base, seeds)
+        partitions, scores = by_links(graph, community_method, seeds)
     kind = kinds_of(partitions, seed)
     merits = scores.with_columns(-pl.selectors.matches("davies_bouldin")).to_numpy()
     selected = np.zeros(runs, np.bool_)
