@@ -38,8 +38,8 @@ CASES = {
         | {
             "communities": 5,
             "start": "degree",
-            "restart": 0.9,
-            "length": 1,
+            "damping": 0.1,
+            "max_length": 1,
             "max_iterations": 1,
         }
     ),

@@ -8,16 +8,16 @@ from plexmine.attributed.guided.matrices import inverse, marks_at, unit_sums
 from plexmine.core.arrays import Floats, Ints, Longs
 from plexmine.core.threads import map_ranges
 
-RESTART, LENGTH = 0.15, 10
+DAMPING, LENGTH = 0.85, 10
 
 _COLUMNS_A_TASK = 16
 
 
 class AugmentedWalk:
-    """Closeness is R = Σ c (1 − c)^s P^s over s from 1 to `length`. Only its products are ever formed.
+    """Closeness is R = Σ c (1 − c)^s P^s over s from 1 to `length`, for c = 1 − `damping`.
 
-    A step from a node goes to its links and to each of its attributes in the ratio 1 : `weights`, and a step from a
-    value goes to any node that has it.
+    Only its products are ever formed. A step from a node goes to its links and to each of its attributes in the ratio
+    1 : `weights`, and a step from a value goes to any node that has it.
     """
 
     def __init__(
@@ -26,7 +26,7 @@ class AugmentedWalk:
         features: Features,
         weights: Floats | None = None,
         *,
-        restart: float = RESTART,
+        damping: float = DAMPING,
         length: int = LENGTH,
     ) -> None:
         shares = features.shares()
@@ -34,9 +34,9 @@ class AugmentedWalk:
             shares.data *= weights[features.owner[shares.indices]]
         leaving = diags_array(inverse((np.diff(links.indptr) > 0) + shares.sum(axis=1)))
         blocks = [[leaving @ unit_sums(links), leaving @ shares], [unit_sums(features.matrix.T.tocsr()), None]]
-        self._step = block_array(blocks, format="csr") * (1 - restart)
+        self._step = block_array(blocks, format="csr") * damping
         self.size: int = links.shape[0]
-        self._restart, self._length = restart, length
+        self._restart, self._length = 1 - damping, length
 
     def closeness(self, centres: Ints | Longs) -> Floats:
         """How close each node is to each centre: a row a node."""

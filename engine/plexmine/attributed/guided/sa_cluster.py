@@ -10,7 +10,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from plexmine.attributed.features import Features, node_features
-from plexmine.attributed.guided.augmented_walk import LENGTH, RESTART, AugmentedWalk
+from plexmine.attributed.guided.augmented_walk import DAMPING, LENGTH, AugmentedWalk
 from plexmine.attributed.guided.matrices import marks_at, unit_sums
 from plexmine.communities.dendrogram import check_community_count
 from plexmine.communities.multilevel import louvain_hierarchy
@@ -39,8 +39,8 @@ def sa_cluster(
     ignore: Sequence[str] | None = None,
     communities: Count | None = None,
     start: Literal["spread", "degree"] = "spread",
-    restart: Annotated[float, Range(above=0, below=1)] = RESTART,
-    length: Annotated[int, Range(least=1, most=100)] = LENGTH,
+    damping: Annotated[float, Range(above=0, below=1)] = DAMPING,
+    max_length: Annotated[int, Range(least=1, most=100)] = LENGTH,
     max_iterations: Count = 30,
 ) -> Result:
     """Clusters around centres, by a random walk that steps along links and through shared attribute values.
@@ -59,8 +59,8 @@ def sa_cluster(
         communities: The number of centres. By default the effective number of Louvain's communities, up to 64.
         start: degree takes the nodes with most links as first centres, as the authors' code does, although they may
             all lie in one group. spread picks among such nodes those that bring all nodes closest to a centre.
-        restart: The chance that the walk ends at each step.
-        length: The most steps of a walk.
+        damping: The chance that the walk goes on at each step.
+        max_length: The most steps of a walk.
         max_iterations: The most rounds of assigning nodes and choosing centres.
     """
     links, features = community_links(graph, "sa_cluster"), node_features(graph, attributes, ignore)
@@ -68,7 +68,7 @@ def sa_cluster(
     check_community_count(communities, graph.node_count)
     count = communities or _effective_count(links)
     require_memory(24.0 * graph.node_count * _CANDIDATES_A_CENTRE * count, "sa_cluster", "Ask for fewer communities.")
-    walk_with = partial(AugmentedWalk, links, features, restart=restart, length=length)
+    walk_with = partial(AugmentedWalk, links, features, damping=damping, length=max_length)
     weights = np.ones(len(features.scales))
     walk = walk_with(weights)
     hubs = np.argsort(-np.diff(links.indptr), kind="stable")
