@@ -50,8 +50,8 @@ def planted(
     """A benchmark with planted communities, heavy-tailed degrees, attributes that hint at them, and layers.
 
     Each undirected layer is a degree-corrected block model, scaled so that the expected mean degree and mixing are
-    those asked for. The answer is the attribute `community`, so give `ignore=["community"]` to a method that reads
-    attributes. With `switching`, each layer's own answer is `community_1`, `community_2` and so on.
+    those asked for. The answer is the attribute `community` (c0, c1, …), so give `ignore=["community"]` to a
+    method that reads attributes. With `switching`, each layer's own answer is `community_1`, `community_2`, …
 
     Args:
         nodes: The number of nodes.
@@ -82,13 +82,13 @@ def planted(
     shares = np.r_[0, np.geomspace(size_ratio, 1, communities).cumsum()]
     sizes = np.sort(2 + np.diff(np.rint(shares / shares[-1] * (nodes - 2 * communities))).astype(np.int64))[::-1]
     community = for_nodes.permutation(np.repeat(np.arange(communities, dtype=np.int32), sizes))
-    order, attributes = falling(weights), {"community": community.astype(np.int64)}
+    order, attributes = falling(weights), {"community": _named(community)}
     if switching:
         layers = [
             _layer(weights, order, _switched(community, communities, switching, for_nodes), mixing)
             for _ in range(layer_count)
         ]
-        attributes |= {f"community_{index}": each.community.astype(np.int64) for index, each in enumerate(layers, 1)}
+        attributes |= {f"community_{index}": _named(each.community) for index, each in enumerate(layers, 1)}
     else:
         layers = [_layer(weights, order, community, mixing)] * layer_count
     attributes |= _attributes(
@@ -102,6 +102,11 @@ def planted(
             yield from (batch._replace(layer=index) for batch in chain(inside, between))
 
     return Generated(nodes, draw, False, expected, attributes, layer_count=layer_count)
+
+
+def _named(community: Ints) -> pl.Series:
+    """As text, so that no method cuts the numbers into ranges."""
+    return "c" + pl.Series(community).cast(pl.String)
 
 
 def _switched(community: Ints, k: int, chance: float, random: np.random.Generator) -> Ints:
@@ -148,7 +153,7 @@ def _scales(edges_at: Callable[[Floats], Floats], wanted: Floats, place: str, me
 def _attributes(
     community: Ints, k: int, counts: tuple[int, int, int], fidelity: float, random: np.random.Generator
 ) -> dict[str, Any]:
-    size, names = len(community), "c" + pl.int_range(k, eager=True).cast(pl.String)
+    size, names = len(community), _named(np.arange(k, dtype=np.int32))
 
     def category(faithful: float) -> pl.Series:
         return names.gather(np.where(random.random(size) < faithful, community, random.integers(0, k, size)))
