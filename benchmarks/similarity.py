@@ -110,7 +110,7 @@ def simrank(name: str) -> Race:
 
 
 def roles(name: str) -> Race:
-    return Race(partial(pm.roles, network(name).plexmine, count=4 if name in REAL else None), {}, None)
+    return Race(partial(pm.roles, network(name).plexmine, roles=4 if name in REAL else None), {}, None)
 
 
 def knn(name: str) -> Race:

@@ -71,7 +71,7 @@ def test_automorphic_nodes_get_the_same_row(twins):
 def test_a_renumbered_copy_gets_the_same_rows_with_fractional_weights():
     twins, image = scattered(True, True), 300 + np.random.default_rng(0).permutation(300)
     both = Twins(600, [*twins.edges, *image[np.array(twins.edges)]], directed=True, weights=twins.weights * 2)
-    rows = pm.roles(both.ours, count=4).table.drop("node").to_numpy()
+    rows = pm.roles(both.ours, roles=4).table.drop("node").to_numpy()
     np.testing.assert_array_equal(rows[image], rows[:300])
 
 
@@ -88,7 +88,7 @@ def test_features_are_what_their_names_say(twins):
         "in_strength": lambda node: graph.in_degree(node, "weight"),
         "out_strength": lambda node: graph.out_degree(node, "weight"),
     }
-    links, features = nx.to_numpy_array(simple, weight=None), pm.roles(twins.ours, count=2)["features"].drop("node")
+    links, features = nx.to_numpy_array(simple, weight=None), pm.roles(twins.ours, roles=2)["features"].drop("node")
     assert "mean_degree" in features.columns
     for column in features:
         how, _, parent = column.name.partition("_")
@@ -105,7 +105,7 @@ def test_bins_halve_and_keep_ties_together():
 
 
 def test_a_regular_graph_has_nothing_to_pass_on_and_one_role():
-    found = pm.roles(graph_of(nx.petersen_graph().edges), count=3)
+    found = pm.roles(graph_of(nx.petersen_graph().edges), roles=3)
     assert found["features"].columns == ["node", "degree", "inner_edges", "leaving_edges"]
     assert set(found.table["role"]) == {0}
     assert "only 1 role" in found.notes[0]
@@ -152,20 +152,20 @@ def test_nodes_like_a_centre_are_other_centres(ring):
 
 def test_a_node_that_fits_no_role_is_the_first_outlier():
     edges = [(*edge, 1.0) for edge in planted(40, 0)] + [("leaf 0 0", "odd", 9.0)]
-    assert pm.roles(graph_of(edges), count=3, k=1)["outliers"]["node"].to_list() == ["odd"]
+    assert pm.roles(graph_of(edges), roles=3, k=1)["outliers"]["node"].to_list() == ["odd"]
 
 
 def test_roles_transfer_to_another_network(ring):
-    found = pm.roles(ring, count=3, other=graph_of(planted(30, 9)))
+    found = pm.roles(ring, roles=3, other=graph_of(planted(30, 9)))
     assert agreement(pl.concat([found.table, found["transfer"]])) == 1
-    assert pm.roles(ring, count=3, other=ring)["transfer"].equals(found.table)
+    assert pm.roles(ring, roles=3, other=ring)["transfer"].equals(found.table)
 
 
 def test_a_leaf_that_becomes_a_centre_shows_over_time():
     swap = {"leaf 0 0": "centre 0", "centre 0": "leaf 0 0"}
     edges = [(a, b, datetime(2020, 5, 1)) for a, b in planted(12, 0)]
     edges += [(swap.get(a, a), swap.get(b, b), datetime(2021, 1, 1)) for a, b, _ in edges]
-    found = pm.roles(graph_of(edges, columns=("source", "target", "time")), count=3, every="year")
+    found = pm.roles(graph_of(edges, columns=("source", "target", "time")), roles=3, every="year")
     assert found["over_time"]["period"].unique().sort().to_list() == [datetime(2020, 1, 1), datetime(2021, 1, 1)]
     assert set(found["over_time"].filter(pl.col("role").n_unique().over("node") > 1)["node"]) == set(swap)
     assert found["transitions"].filter(pl.col("role") != pl.col("next_role"))["count"].to_list() == [1, 1]

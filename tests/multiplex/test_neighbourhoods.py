@@ -102,7 +102,7 @@ def test_similarity_and_the_layers_behind_it(kind, mode, method):
 def test_roles_mean_the_same_in_every_layer():
     stars = [(centre, f"p{leaf}", name) for centre, name in (("a", "x"), ("b", "y")) for leaf in range(8)]
     cliques = [(*pair, name) for name, group in (("x", "bcdef"), ("y", "aghij")) for pair in permutations(group, 2)]
-    found = pm.multiplex_roles(multiplex(stars + cliques), count=3)
+    found = pm.multiplex_roles(multiplex(stars + cliques), roles=3)
     role = by_state(found.table, "role")
     centre, member, leaf = role["a", "x"], role["a", "y"], role["p0", "x"]
     assert (role["b", "y"], role["b", "x"], role["p3", "y"]) == (centre, member, leaf)

@@ -47,7 +47,7 @@ plexmine overview demo.duckdb
 plexmine pagerank demo.duckdb --restart p001
 
 # Three structural roles
-plexmine roles demo.duckdb --count 3
+plexmine roles demo.duckdb --roles 3
 
 # How p001 reaches two others
 plexmine shortest-paths demo.duckdb --sources p001 --targets p100,p200

@@ -68,7 +68,7 @@ plexmine multiplex-pagerank demo.duckdb --slices year --coupling ordinal
 plexmine multiplex-paths demo.duckdb --sources p001 --targets p100
 
 # Three roles, shared by all layers
-plexmine multiplex-roles demo.duckdb --count 3
+plexmine multiplex-roles demo.duckdb --roles 3
 
 # The five people most like p001, layer by layer
 plexmine multiplex-similarity demo.duckdb --nodes p001 --k 5

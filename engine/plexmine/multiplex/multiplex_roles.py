@@ -12,7 +12,7 @@ from plexmine.core.matrices import entry_rows
 from plexmine.core.options import Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.measures.rolx.roles import roles
+from plexmine.measures.rolx.roles import roles as roles_in_one_graph
 from plexmine.multiplex.states import Multiplex, multiplex_of
 
 
@@ -20,7 +20,7 @@ from plexmine.multiplex.states import Multiplex, multiplex_of
 def multiplex_roles(
     graph: Graph,
     *,
-    count: Annotated[int, Range(least=1, most=32)] | None = None,
+    roles: Annotated[int, Range(least=1, most=32)] | None = None,
     rounds: Annotated[int, Range(least=0, most=100)] | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -34,13 +34,13 @@ def multiplex_roles(
     node with one role has another in a second layer, with the `lift` over chance.
 
     Args:
-        count: How many roles. By default as many as give the shortest description of the features.
+        roles: How many roles. By default as many as give the shortest description of the features.
         rounds: The most times that features are passed on to neighbours. By default until nothing new comes of it.
         seed: For the sample and the start of the factorisation.
     """
     multiplex = multiplex_of(graph, weighted=False)
     require_edges(multiplex.links, "multiplex_roles")
-    found = roles(_side_by_side(graph, multiplex), count=count, rounds=rounds, seed=seed)
+    found = roles_in_one_graph(_side_by_side(graph, multiplex), roles=roles, rounds=rounds, seed=seed)
     states = found.table.head(multiplex.size)
     table = multiplex.table(**states.drop("node").to_dict())
     example = found["roles"]["example"].cast(pl.Int32)

@@ -44,7 +44,7 @@ CASES = {
             "max_paths": 2,
         }
     ),
-    "multiplex_roles": Case({"count": 3}, {"count": 2, "rounds": 0, "seed": 1}),
+    "multiplex_roles": Case({"roles": 3}, {"roles": 2, "rounds": 0, "seed": 1}),
     "multiplex_similarity": Case(
         changes={"method": "cosine", "k": 2, "nodes": ["n1"], "pairs": "SELECT 'n1' source, 'n2' target", "mode": "in"}
     ),

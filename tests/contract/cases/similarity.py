@@ -31,8 +31,8 @@ CASES = {
         },
     ),
     "roles": Case(
-        {"count": 3},
-        {"count": 2, "rounds": 0, "like": ["n1"], "k": 2, "every": "year", "other": "work", "seed": 1},
+        {"roles": 3},
+        {"roles": 2, "rounds": 0, "like": ["n1"], "k": 2, "every": "year", "other": "work", "seed": 1},
     ),
     "similarity_graph": Case(
         changes={

@@ -30,7 +30,7 @@ _MOST_PERIODS = 1000
 def roles(
     graph: Graph,
     *,
-    count: Annotated[int, Range(least=1, most=32)] | None = None,
+    roles: Annotated[int, Range(least=1, most=32)] | None = None,
     rounds: Annotated[int, Range(least=0, most=100)] | None = None,
     like: Sequence[str] | None = None,
     k: Count = 10,
@@ -54,7 +54,7 @@ def roles(
     the model. `like` adds `similar`, `every` adds `over_time` and `transitions`, and `other` adds `transfer`.
 
     Args:
-        count: How many roles. By default as many as give the shortest description of the features.
+        roles: How many roles. By default as many as give the shortest description of the features.
         rounds: The most times that features are passed on to neighbours. By default until nothing new comes of it.
         like: Find the nodes whose mix of roles is most like that of each of these.
         k: How many outliers, and similar nodes for each.
@@ -71,12 +71,12 @@ def roles(
     space = _Space.of(graph, features)
     matrix, periods = space.matrix(features), _periods(graph, windows, space)
     learned_from = np.concatenate([matrix, *(period.matrix for period in periods)]) if periods else matrix
-    factors = factorise(learned_from, count, seed)
+    factors = factorise(learned_from, roles, seed)
     found = len(factors.definitions)
-    if count and found < count:
+    if roles and found < roles:
         note(f"The features have room for only {found} role{'s' * (found != 1)}.")
     if not factors.converged:
-        warn("The roles had not settled when their iteration ended. Ask for fewer with count.")
+        warn("The roles had not settled when their iteration ended. Ask for fewer roles.")
     definitions, mix = _by_falling_size(factors.definitions, mix_roles(matrix, factors.definitions))
     ids, table, shares = graph.node_ids, _rows(graph.node_ids, mix), _shares(mix)
     names = [feature.name for feature in features]
