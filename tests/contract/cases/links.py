@@ -31,7 +31,7 @@ CASES = {
         {"methods": ["adamic_adar", "katz"]},
         {
             "methods": ["jaccard"],
-            "share": 0.4,
+            "test_share": 0.4,
             "hide_everywhere": Together(True, layer="work", split="pairs", methods=["tree"]),
             "k": 5,
             "samples": 300,

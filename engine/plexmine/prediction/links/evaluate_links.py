@@ -31,7 +31,7 @@ def evaluate_links(
     methods: Sequence[Method] | None = None,
     layer: str | None = None,
     split: SplitKind = "auto",
-    share: Annotated[float, Range(above=0, below=1)] = 0.2,
+    test_share: Annotated[float, Range(above=0, below=1)] = 0.2,
     hide_everywhere: bool = False,
     k: Count = 100,
     samples: Annotated[int, Range(least=100, most=2**31 - 1)] = 500_000,
@@ -55,7 +55,7 @@ def evaluate_links(
         methods: Methods of `predict_links`. By default boosting and every single score that applies.
         layer: Hold out links of this layer, with the others as evidence. By default all are taken as one.
         split: Hold out the latest links (time), random ones (pairs), or the latest if there are times.
-        share: Of the linked pairs, how many are held out.
+        test_share: Of the linked pairs, how many are held out.
         hide_everywhere: In a split by pairs, remove them from the other layers too, and rank them among the pairs
             that no layer links.
         k: The number of best pairs for `precision_at_k`.
@@ -70,15 +70,15 @@ def evaluate_links(
     if methods is not None and not methods:
         raise PlexmineError("methods is empty. Name at least one, such as boosting.")
     whole = known_of(graph, "evaluate_links", layer, attributes, ignore)
-    kind = kind_of(whole, split, share)
-    held = (by_time(whole, share) if kind == "time" else None) or by_pairs(
-        whole, share, seed, everywhere=hide_everywhere
+    kind = kind_of(whole, split, test_share)
+    held = (by_time(whole, test_share) if kind == "time" else None) or by_pairs(
+        whole, test_share, seed, everywhere=hide_everywhere
     )
     known, hidden, count = held.known, len(held.hidden), open_count(held.known)
     if not 0 < hidden < count:
         raise PlexmineError(
             "Nothing is left to rank: a test needs hidden links and unlinked pairs, among nodes that keep an edge. "
-            "Use a larger view, or another share or split."
+            "Use a larger view, or another test_share or split."
         )
     if held.left_out:
         note(f"{held.left_out:,} held-out links have an end without any other edge, and were not asked for.")
