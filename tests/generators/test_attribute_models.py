@@ -37,7 +37,7 @@ def test_magfit_states_the_likelihood_of_a_sum_over_all_pairs(directed):
     absent = chances_of(values, affinities) + chances_of(values, affinities**2) / 2
     summed = np.where(links > 0, logarithms, -absent).sum() / (2 - directed)
     assert fit.summary["log_likelihood"] == pytest.approx(summed, rel=1e-4)
-    bounds = fit["trace"]["bound"].to_numpy()
+    bounds = fit["trace"]["lower_bound"].to_numpy()
     assert bounds[-1] > bounds[0]
     assert np.diff(bounds).min() > -0.05
 

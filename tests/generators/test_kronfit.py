@@ -52,7 +52,7 @@ def test_the_sampled_likelihood_is_its_mean_over_all_orders(initiator, power, di
     likelihoods = (np.log(taken) + taken + taken**2 / 2).sum(axis=0) - (counted * (chances + chances**2 / 2)).sum()
     weights = np.exp(likelihoods)
     graph = graph_of(ARCS, directed=directed)
-    fit = pm.kronfit(graph, initiator=initiator, fixed=True, loops=loops, steps=600, samples=200)
+    fit = pm.kronfit(graph, initiator=initiator, fixed=True, loops=loops, iterations=600, samples=200)
     assert fit["trace"]["log_likelihood"].mean() == pytest.approx(np.average(likelihoods, weights=weights), abs=0.15)
     assert fit.summary["initiator"] == initiator
 
@@ -72,12 +72,12 @@ def test_the_rows_that_are_reported_explain_the_edges():
 
 def test_a_graph_too_sparse_for_its_communities_says_so():
     sparse = pm.kronecker(initiator="0.9 0.3; 0.3 0.7", power=10).to_graph()
-    fit = pm.kronfit(sparse, initiator="0.9 0.3; 0.3 0.7", steps=3)
+    fit = pm.kronfit(sparse, initiator="0.9 0.3; 0.3 0.7", iterations=3)
     assert any("too sparse" in note for note in fit.notes)
 
 
 def test_a_run_that_is_cut_short_says_so(demo):
-    fit = pm.kronfit(demo, steps=2, samples=100, initiator="0.3 0.3; 0.3 0.3")
+    fit = pm.kronfit(demo, iterations=2, samples=100, initiator="0.3 0.3; 0.3 0.3")
     assert not fit.summary["converged"]
     assert any("still moving" in note for note in fit.notes)
 

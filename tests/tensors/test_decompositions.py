@@ -133,7 +133,7 @@ def test_parafac_finds_planted_components(nonnegative):
     for ours, theirs in zip(factors, planted, strict=True):
         assert np.abs(ours.T @ (theirs / np.linalg.norm(theirs, axis=0))).max(axis=0) == pytest.approx(1, abs=1e-6)
     assert (found.table["weight"].min() >= 0) == nonnegative
-    assert found["sweeps"]["error"].diff().max() < 1e-12
+    assert found["trace"]["error"].diff().max() < 1e-12
 
 
 @pytest.mark.parametrize("nonnegative", [False, True])

@@ -48,7 +48,7 @@ def agm(
     bins: Annotated[int, Range(least=2, most=100)] = 3,
     transitive: bool = False,
     shuffle: bool = False,
-    rounds: Annotated[int, Range(least=1, most=100)] = 3,
+    iterations: Annotated[int, Range(least=1, most=100)] = 3,
     seed: Seed = 0,
 ) -> Result:
     """A random graph with this one's nodes, expected degrees and mixing of attributes along the edges.
@@ -66,7 +66,7 @@ def agm(
         transitive: Propose a fitted share of the edges by a walk of two steps, which makes triangles. Direction is
             then ignored.
         shuffle: Deal the attributes out anew, so that no node keeps its own. They are then only in the part `nodes`.
-        rounds: How often to draw and to correct the rates, which refused repeats bias.
+        iterations: How often to draw and to correct the rates, which refused repeats bias.
         seed: Decides the edges.
     """
     matrix = graph.adjacency(directed=not transitive, weighted=False)
@@ -99,8 +99,8 @@ def agm(
         found = np.searchsorted(pairs, _codes(kinds[ends[0]], kinds[ends[1]], size, directed))
         return np.bincount(found, minlength=len(pairs))
 
-    with Progress("AGM", rounds * (1 + _RENEWALS_A_ROUND * transitive)) as progress:
-        for _ in range(rounds):
+    with Progress("AGM", iterations * (1 + _RENEWALS_A_ROUND * transitive)) as progress:
+        for _ in range(iterations):
             used = weights / weights.sum()
             codes = _distinct_edges(len(sources), used, (first, second), tickets, size, directed, random)
             weights = weights * _correction(real, counted(codes))
@@ -109,7 +109,7 @@ def agm(
         if transitive and len(codes):
             share = transitive_share(matrix, random)
             turnover = Turnover(np.divmod(codes, size), leaving, share, random)
-            for _ in range(_RENEWALS_A_ROUND * rounds):
+            for _ in range(_RENEWALS_A_ROUND * iterations):
                 acceptance = acceptance * np.sqrt(_correction(real, counted(codes)))
                 renewed = turnover.renew(Acceptance(kinds, pairs, acceptance / acceptance.max()))
                 codes = turnover.codes

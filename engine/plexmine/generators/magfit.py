@@ -90,13 +90,13 @@ class _Fit:
         posterior.improve_affinities()
 
     def bound(self) -> float:
-        return self.trace[-1]["bound"]
+        return self.trace[-1]["lower_bound"]
 
     def advance(self) -> None:
         self.posterior.improve_chances()
-        self.trace.append({"round": len(self.trace) + 1, **self.posterior.improve_affinities()})
+        self.trace.append({"iteration": len(self.trace) + 1, **self.posterior.improve_affinities()})
         if len(self.trace) > 1:
-            self.converged = abs(self.bound() - self.trace[-2]["bound"]) <= self._tolerance * abs(self.bound())
+            self.converged = abs(self.bound() - self.trace[-2]["lower_bound"]) <= self._tolerance * abs(self.bound())
 
 
 def _two_valued(graph: Graph, name: str) -> Floats:

@@ -97,7 +97,7 @@ class Posterior:
         likelihood = self._share * (of_listed_pairs - (self.census * sum(pairs)).sum())
         entropy = -sum((each * np.log(each)).sum() for each in (self.chances, 1 - self.chances))
         bound = likelihood + entropy - (self.census * self._priors()).sum()
-        return {"log_likelihood": float(likelihood), "bound": float(bound)}
+        return {"log_likelihood": float(likelihood), "lower_bound": float(bound)}
 
     def _pairs_by_value(self, matrices: Floats, bit: int) -> Floats:
         """The product of the other matrices, summed over the pairs with each two values of this attribute."""

@@ -56,7 +56,7 @@ def parafac(
     """The edges' tensor as a sum of components, each of which is one vector in every mode.
 
     Rows are `mode, member, component, weight`, with vectors of length 1. The part `components` has each one's
-    `strength`, `sweeps` the error after each sweep, and `windows` the `time` at which each window starts. The method is
+    `strength`, `trace` the error after each sweep, and `windows` the `time` at which each window starts. The method is
     alternating least squares (Harshman 1970; Carroll and Chang 1970), which finds a local optimum.
 
     Args:
@@ -81,7 +81,7 @@ def parafac(
         note("With two modes, any rotation of the components fits as well. Add a mode, or set nonnegative.")
     parts = {
         "components": pl.DataFrame({"component": np.arange(count), "strength": found.strengths}),
-        "sweeps": sweep_table(tensor, found.explained),
+        "trace": sweep_table(tensor, found.explained),
     }
     summary = built.summary() | {"rank": count} | fit_of(tensor, found.explained[-1])
     progress = Iterated(found.strengths, len(found.explained), found.converged).report("parafac")

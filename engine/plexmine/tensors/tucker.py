@@ -50,7 +50,7 @@ def tucker(
     """An orthonormal basis for each mode of the edges' tensor, and the small core that ties the bases together.
 
     Rows are `mode, member, component, weight`. The part `core` has a component of each mode and their `value`,
-    `sweeps` the error after each sweep, and `windows` the `time` at which each window starts. The method is
+    `trace` the error after each sweep, and `windows` the `time` at which each window starts. The method is
     higher-order orthogonal iteration (De Lathauwer et al. 2000) from the leading eigenvectors of each mode.
 
     Args:
@@ -70,7 +70,7 @@ def tucker(
     if not energy and core.shape != wanted.most:
         note(f"The ranks are {', '.join(map(str, core.shape))}, since further components would explain nothing.")
     places = dict(zip(column_names(built.modes, ["value"]), np.indices(core.shape).reshape(core.ndim, -1), strict=True))
-    parts = {"core": pl.DataFrame(places | {"value": core.ravel()}), "sweeps": sweep_table(tensor, found.explained)}
+    parts = {"core": pl.DataFrame(places | {"value": core.ravel()}), "trace": sweep_table(tensor, found.explained)}
     summary = built.summary() | {"ranks": list(core.shape)} | fit_of(tensor, found.explained[-1])
     progress = Iterated(core, len(found.explained), found.converged).report("tucker")
     return Result(factor_table(built.modes, found.bases), parts | built.windows(), summary | progress)
@@ -106,7 +106,7 @@ def has_settled(explained: Sequence[float], tolerance: float) -> bool:
 
 
 def sweep_table(tensor: Tensor, explained: Sequence[float]) -> pl.DataFrame:
-    return pl.DataFrame([{"sweep": sweep, **fit_of(tensor, each)} for sweep, each in enumerate(explained, 1)])
+    return pl.DataFrame([{"iteration": sweep, **fit_of(tensor, each)} for sweep, each in enumerate(explained, 1)])
 
 
 def _first_basis(tensor: Tensor, mode: int, ranks: Ranks, start: Floats | None) -> Floats:

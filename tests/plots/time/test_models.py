@@ -22,7 +22,7 @@ def karate():
 
 def test_kronfits_blocks_add_up_the_edges_and_the_models_chances(karate):
     initiator = np.array([[0.9, 0.5], [0.5, 0.2]])
-    result = pm.kronfit(karate, initiator=initiator.tolist(), fixed=True, steps=2, samples=100)
+    result = pm.kronfit(karate, initiator=initiator.tolist(), fixed=True, iterations=2, samples=100)
     chances = reduce(np.kron, [initiator] * 6)
     np.fill_diagonal(chances, 0)
     assert result["blocks"]["expected"].to_numpy() == pytest.approx(chances.reshape(16, 4, 16, 4).sum((1, 3)).ravel())

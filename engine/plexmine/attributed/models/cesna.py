@@ -109,7 +109,7 @@ def cesna(
     parts = {
         "features": pl.DataFrame(marks).sort("community", -pl.col("weight"), "feature"),
         "held_out": pl.DataFrame(held_out),
-        "trace": pl.DataFrame({"step": range(len(trace)), "objective": trace}),
+        "trace": pl.DataFrame({"iteration": range(len(trace)), "objective": trace}),
     }
     return cover_result(
         graph,

@@ -116,4 +116,6 @@ def divided(rows: csr_array, labels: Longs, score: Floats | None, most: int, dic
 
 def trace_table(fits: list[Found], **columns: Callable[[Found], Any]) -> pl.DataFrame:
     rows = {name: [value(fit) for fit in fits] for name, value in columns.items()}
-    return pl.DataFrame({"step": range(len(fits)), "communities": [int(fit.labels.max()) + 1 for fit in fits], **rows})
+    return pl.DataFrame(
+        {"iteration": range(len(fits)), "communities": [int(fit.labels.max()) + 1 for fit in fits], **rows}
+    )

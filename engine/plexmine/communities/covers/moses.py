@@ -40,7 +40,7 @@ class Fit(NamedTuple):
 
 
 @analysis
-def moses(graph: Graph, *, rounds: Count = 20, seed: Seed = 0) -> Result:
+def moses(graph: Graph, *, iterations: Count = 20, seed: Seed = 0) -> Result:
     """Small, dense communities that may overlap heavily, by fitting a model.
 
     Rows `node, community` (McDaid and Hurley 2010). Two nodes that share s communities are linked with the chance
@@ -52,10 +52,10 @@ def moses(graph: Graph, *, rounds: Count = 20, seed: Seed = 0) -> Result:
     and in the later rounds some communities are dropped and grown anew, which is undone unless it gains.
 
     Args:
-        rounds: The rounds of seeding. Each tries a twentieth of the links, and at least 500.
+        iterations: The rounds of seeding. Each tries a twentieth of the links, and at least 500.
         seed: Seeds the random choices.
     """
-    found = fit_cover(graph.adjacency(directed=False, weighted=False), rounds, seed)
+    found = fit_cover(graph.adjacency(directed=False, weighted=False), iterations, seed)
     if len(found.sets.nodes) == 0:
         note("No group is dense enough to stand out from a random graph.")
     p_in = found.model.p_in if len(found.sets.nodes) else None

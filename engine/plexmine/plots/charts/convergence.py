@@ -13,21 +13,19 @@ from plexmine.plots.picture import Chart
 
 
 class _Trace(NamedTuple):
-    part: str
-    step: str
     column: str
     axis: Axis
 
 
-_ERROR = _Trace("sweeps", "sweep", "error", Axis("Share of the sum of squares that is missed"))
-_CHANGE = _Trace("trace", "iteration", "change", Axis("Largest change (log scale)", "log"))
+_ERROR = _Trace("error", Axis("Share of the sum of squares that is missed"))
+_CHANGE = _Trace("change", Axis("Largest change (log scale)", "log"))
 _TRACES = {
-    "bagc": _Trace("trace", "step", "lower_bound", Axis("Lower bound on the log-evidence, in nats")),
-    "cesna": _Trace("trace", "step", "objective", Axis("Penalised log-likelihood")),
-    "pics": _Trace("trace", "step", "description_length", Axis("Description length in bits")),
-    "projected_correlation": _Trace("trace", "iteration", "objective", Axis("Objective")),
-    "kronfit": _Trace("trace", "step", "log_likelihood", Axis("Log-likelihood")),
-    "magfit": _Trace("trace", "round", "bound", Axis("Bound on the log-likelihood")),
+    "bagc": _Trace("lower_bound", Axis("Lower bound on the log-evidence, in nats")),
+    "cesna": _Trace("objective", Axis("Penalised log-likelihood")),
+    "pics": _Trace("description_length", Axis("Description length in bits")),
+    "projected_correlation": _Trace("objective", Axis("Objective")),
+    "kronfit": _Trace("log_likelihood", Axis("Log-likelihood")),
+    "magfit": _Trace("lower_bound", Axis("Bound on the log-likelihood")),
     "parafac": _ERROR,
     "tucker": _ERROR,
     "reputation": _CHANGE,
@@ -35,21 +33,17 @@ _TRACES = {
 }
 
 
-def _has_steps(result: Result) -> bool:
-    return not result[_TRACES[analysis_of(result)].part].is_empty()
-
-
-@picture("convergence", of=list(_TRACES), when=_has_steps, place=30)
+@picture("convergence", of=list(_TRACES), part="trace", place=30)
 def convergence(result: Result) -> Chart:
-    part, step, column, axis = _TRACES[analysis_of(result)]
-    rows, when = result[part], ""
+    column, axis = _TRACES[analysis_of(result)]
+    rows, when = result["trace"], ""
     if "period" in rows.columns:
         rows, when = rows.filter(pl.col("period") == pl.last("period")), f" in the last period, {rows['period'][-1]}"
     if axis.kind == "log" and not (rows[column] > 0).any():
         axis = Axis("Largest change", least=0)
-    series = Series(in_words(column), rows.select(step, column), step, column)
-    return Panel.of(Axis(in_words(step), "whole"), axis, series).titled(
+    series = Series(in_words(column), rows.select("iteration", column), "iteration", column)
+    return Panel.of(Axis("Iteration", "whole"), axis, series).titled(
         f"How {analysis_of(result)} converges",
-        f"It took {counted(rows[step][-1], step + 's')}{when}.",
+        f"It took {counted(rows['iteration'][-1], 'iterations')}{when}.",
         None if result.summary.get("converged", True) else "It had not settled when it stopped.",
     )
