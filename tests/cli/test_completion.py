@@ -62,7 +62,9 @@ needs_bash = pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), rea
 @pytest.mark.parametrize("quote", ["", "'", '"'])
 def test_bash_reads_an_offered_name_back_as_that_name(cli, folder, monkeypatch, quote):
     monkeypatch.chdir(folder)
-    offered = cli("completion", "bash", "--line", rf"plexmine qap my\ firm.duckdb --first {quote}", "--word", "").stdout
+    offered = cli(
+        "completion", "bash", "--line", rf"plexmine qap my\ firm.duckdb --other-layer {quote}", "--word", ""
+    ).stdout
     script = "printf '%s\\n' " + " ".join(f"{quote}{each}{quote}" for each in offered.splitlines())
     read = subprocess.run(["bash", "-c", script], capture_output=True, encoding="utf-8", check=True).stdout
     assert sorted(read.splitlines()) == sorted(["work", "advice", *ODD_LAYERS])

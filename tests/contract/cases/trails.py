@@ -5,8 +5,8 @@ CASES = {
     "qap": Case(
         options={"permutations": 199},
         changes={
-            "first": "work",
-            "second": "advice",
+            "layer": "work",
+            "other_layer": "advice",
             "binary": True,
             "loops": True,
             "alternative": "less",

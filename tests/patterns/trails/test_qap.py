@@ -48,7 +48,7 @@ def test_a_multiple_of_a_layer_has_correlation_one(scale):
 
 def test_the_order_of_the_layers_changes_nothing():
     graph, *_ = random_multiplex(3)
-    one, other = (pm.qap(graph, first=a, second=b).table.row(0) for a, b in permutations(["links", "meets"]))
+    one, other = (pm.qap(graph, layer=a, other_layer=b).table.row(0) for a, b in permutations(["links", "meets"]))
     assert one[2:] == other[2:]
 
 
@@ -62,6 +62,6 @@ def test_a_layer_without_variance_has_no_correlation():
 def test_layers_are_checked():
     graph, *_ = random_multiplex(0)
     with pytest.raises(pm.PlexmineError, match="Did you mean 'links'"):
-        pm.qap(graph, first="link")
+        pm.qap(graph, layer="link")
     with pytest.raises(pm.PlexmineError, match="two layers"):
         pm.qap(graph.view(layers=["links"]))

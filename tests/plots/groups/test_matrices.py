@@ -43,8 +43,8 @@ def test_transitions_lead_from_rows_to_columns():
 
 def test_qap_marks_what_is_significant():
     table = {
-        "first": ["a", "a"],
-        "second": ["b", "c"],
+        "layer": ["a", "a"],
+        "other_layer": ["b", "c"],
         "correlation": [0.5, -0.25],
         "p_value": [0.01, 0.3],
         "shared": 1,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _COLUMNS = {
-    **dict.fromkeys(["first", "second"], pl.String),
+    **dict.fromkeys(["layer", "other_layer"], pl.String),
     **dict.fromkeys(["correlation", "p_value"], pl.Float64),
     "shared": pl.Int64,
 }
@@ -31,8 +31,8 @@ _TIE = 1e-9
 def qap(
     graph: Graph,
     *,
-    first: str | None = None,
-    second: str | None = None,
+    layer: str | None = None,
+    other_layer: str | None = None,
     binary: bool = False,
     loops: bool = False,
     alternative: Literal["two_sided", "greater", "less"] = "two_sided",
@@ -45,27 +45,27 @@ def qap(
     `transition_matrix` gives them. The test (QAP; Krackhardt 1987) relabels the nodes of one layer at random, so that
     each layer keeps its own structure: `p_value` is (1 + relabellings at least as extreme) / (1 + permutations).
 
-    Rows `first, second, correlation, p_value, shared`, one for each two layers, the highest correlation first. `shared`
-    counts the ordered pairs that both link. `p_value` is that of one comparison, however many rows there are.
+    Rows `layer, other_layer, correlation, p_value, shared`, one for each two layers, the highest correlation first.
+    `shared` counts the ordered pairs that both link. `p_value` is that of one comparison, however many rows there are.
 
     Args:
-        first: Compare this layer with the others. By default, each layer with each.
-        second: Compare only with this layer.
+        layer: Compare this layer with the others. By default, each layer with each.
+        other_layer: Compare only with this layer.
         binary: Ask only whether a pair is linked, not how often or how strongly.
         loops: Count the pairs of a node with itself too. Classic QAP does not.
         alternative: What is extreme: a correlation far from 0, a high one, or a low one.
         permutations: How many relabellings to try. With 0 there is no `p_value`.
         seed: Of the relabellings.
     """
-    pairs = _pairs([layer.name for layer in graph.layers], first, second)
-    layers = [layer for layer in graph.layers if any(layer.name in pair for pair in pairs)]
-    counted = count_matrices(graph, [[layer] for layer in layers], loops=loops)
+    pairs = _pairs([each.name for each in graph.layers], layer, other_layer)
+    layers = [each for each in graph.layers if any(each.name in pair for pair in pairs)]
+    counted = count_matrices(graph, [[each] for each in layers], loops=loops)
     cells = graph.node_count * (graph.node_count - (not loops))
-    matrices = {layer.name: _scaled(matrix, binary) for layer, matrix in zip(layers, counted, strict=True)}
+    matrices = {each.name: _scaled(matrix, binary) for each, matrix in zip(layers, counted, strict=True)}
     spreads = {name: _spread(matrix, cells) for name, matrix in matrices.items()}
     if flat := [name for name, spread in spreads.items() if not spread]:
         note(f"No correlation is defined for {listing(flat)}: all pairs of nodes have the same weight there.")
-    undirected = {layer.name for layer in layers if not layer.directed}
+    undirected = {each.name for each in layers if not each.directed}
 
     def compare(names: tuple[str, str], progress: Progress) -> tuple[float | None, float | None, int]:
         # The test is the same whichever layer is named first.

@@ -66,7 +66,7 @@ def _similarity(result: Result, shade: Shade, title: str, sentence: str) -> Char
 
 @picture("matrix", of=["qap"])
 def correlations(result: Result) -> Chart:
-    pairs = both_ways(result.table.rename({"first": "layer", "second": "other_layer"}), "layer", "other_layer")
+    pairs = both_ways(result.table, "layer", "other_layer")
     if not pairs["correlation"].count():
         raise PlexmineError("There is nothing to draw, since no two of these layers have a correlation.")
     layers, left_out = _arranged(result, pairs, "correlation", by="shared")

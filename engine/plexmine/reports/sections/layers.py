@@ -52,7 +52,7 @@ def overlap(study: Study) -> Finding | None:
     permutations = max(round(2 * tried / LEVEL), _FEWEST_PERMUTATIONS)
     if permutations * cost > _RELABELLED:
         permutations = min(int(_RELABELLED / cost), _FEWEST_PERMUTATIONS)
-    options = {"first": best["layer"], "second": best["other_layer"], "binary": True, "alternative": "greater"}
+    options = {"layer": best["layer"], "other_layer": best["other_layer"], "binary": True, "alternative": "greater"}
     test = study.run("qap", **options, permutations=max(permutations, 19))
     correlation, p_value = test.result.table.select("correlation", "p_value").row(0)
     names = f"{quoted(best['layer'])} and {quoted(best['other_layer'])}"
