@@ -84,7 +84,7 @@ def test_codicil_keeps_the_backbone_of_brute_force(seed, alpha, score):
         z = [(row - row[others].mean()) / max(row[others].std(), 1e-6) for row in (structure[node], alike[node])]
         chosen = best(alpha * z[0] + (1 - alpha) * z[1], others, math.ceil(math.sqrt(len(others))))
         kept |= {(min(node, other), max(node, other)) for other in chosen}
-    found = pm.codicil(graph, neighbours=4, alpha=alpha, score=score)
+    found = pm.codicil(graph, neighbours=4, alpha=alpha, similarity=score)
     assert pairs_of(found) == kept
     assert found.summary["backbone_edges"] <= np.ceil(np.sqrt(united.sum(axis=1))).sum()
     assert {node for pair in pairs_of(found) for node in pair} == set(range(24))

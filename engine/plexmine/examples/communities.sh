@@ -59,7 +59,7 @@ plexmine licod demo.duckdb --centrality pagerank
 plexmine local-community demo.duckdb --nodes p017 --max-size 30
 
 # Let the grown communities overlap
-plexmine seed-centric demo.duckdb --overlap --max-size 40
+plexmine seed-centric demo.duckdb --overlapping --max-size 40
 
 # Five communities
 plexmine spectral demo.duckdb --communities 5

@@ -36,7 +36,7 @@ CASES = {
         changes={
             "centrality": "age",
             "dominance": 0.5,
-            "similarity": 0.1,
+            "merge_similarity": 0.1,
             "method": "kemeny",
             "overlap": 0.5,
             "candidates": 1,
@@ -62,8 +62,8 @@ CASES = {
             "centrality": "age",
             "dominance": 0.2,
             "measure": "l",
-            "similarity": Together(0.01, dominance=0.2),
-            "overlap": Together(True, dominance=0.2),
+            "merge_similarity": Together(0.01, dominance=0.2),
+            "overlapping": Together(True, dominance=0.2),
             "max_size": 3,
             "seed": Together(1, seeds="random"),
         },
@@ -72,7 +72,7 @@ CASES = {
     "lfm": Case(
         changes={
             "resolution": 2,
-            "similarity": Together(0.01, resolution=2),
+            "merge_similarity": Together(0.01, resolution=2),
             "max_size": 4,
             "seed": Together(1, resolution=2),
         }
@@ -81,7 +81,7 @@ CASES = {
         changes={"max_memberships": 1, "max_iterations": 1, "seed": Together(1, max_iterations=3)},
         view={"weights": "none"},
     ),
-    "moses": Case({"rounds": 6}, {"rounds": 1, "seed": 1}),
+    "moses": Case({"iterations": 6}, {"iterations": 1, "seed": 1}),
     "attribute_quality": Case(
         {"partition": "team"},
         {

@@ -30,7 +30,7 @@ CASES = {
             "centrality": "age",
             "threshold": 0.2,
             "dominance": 0.5,
-            "similarity": 0.1,
+            "merge_similarity": 0.1,
             "method": "kemeny",
             "overlap": 0.5,
             "candidates": 1,

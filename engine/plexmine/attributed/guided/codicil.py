@@ -31,7 +31,7 @@ def codicil(
     ignore: Sequence[str] | None = None,
     neighbours: Count = 50,
     alpha: Fraction = 0.5,
-    score: Literal["jaccard", "cosine"] = "jaccard",
+    similarity: Literal["jaccard", "cosine"] = "jaccard",
     communities: Count | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -50,7 +50,7 @@ def codicil(
         ignore: Attributes to leave out.
         neighbours: How many similar nodes each is joined to.
         alpha: The say of shared neighbours. The attributes have the rest.
-        score: How shared neighbours are measured.
+        similarity: How shared neighbours are measured.
         communities: Divide into so many by `spectral`. By default `leiden` finds the number.
         seed: Seeds the division.
     """
@@ -58,7 +58,9 @@ def codicil(
     likeness = Likeness.of_products(tf_idf(node_features(graph, attributes, ignore).matrix))
     similar = likeness.most_similar(neighbours)
     united = (links + similar + similar.T).sorted_indices()
-    shared = SharedNeighbours(Links(links, links), score).of_pairs(entry_rows(united), united.indices.astype(np.int32))
+    shared = SharedNeighbours(Links(links, links), similarity).of_pairs(
+        entry_rows(united), united.indices.astype(np.int32)
+    )
     scores = alpha * _z_scores(united, shared) + (1 - alpha) * _z_scores(united, likeness.along(united))
     backbone = best_in_rows(united, np.round(scores, 9), np.ceil(np.sqrt(np.diff(united.indptr))))
     thinned = MatrixGraph.within(graph, backbone, without_direction=None)

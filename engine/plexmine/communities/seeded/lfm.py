@@ -20,7 +20,7 @@ def lfm(
     graph: Graph,
     *,
     resolution: Annotated[float, Range(above=0, most=10)] = 1.0,
-    similarity: Similarity = 0.75,
+    merge_similarity: Similarity = 0.75,
     max_size: Count | None = 10_000,
     seed: Seed = 0,
 ) -> Result:
@@ -33,12 +33,12 @@ def lfm(
 
     Args:
         resolution: The paper's alpha. Above 1 gives more and smaller communities, below 1 fewer and larger ones.
-        similarity: Communities with at least this Jaccard index are united. With 1 they stay apart, as in the paper.
+        merge_similarity: Communities with at least this Jaccard index are united. With 1, the paper's, none are.
         max_size: Stop a community's growth at this many members. The nodes that have most of their weight in it
             then join all at once.
         seed: Seeds the order of the first nodes.
     """
     terrain, seeds = terrain_of(graph, "lfm"), np.random.default_rng(seed).permutation(graph.node_count)
     grown = grow_from_seeds(terrain, seeds, Goal("fitness", max_size, alpha=resolution), "lfm")
-    found = distinct(grown, graph.node_count, similarity)
+    found = distinct(grown, graph.node_count, merge_similarity)
     return cover_result(graph, found.nodes, found.labels, seeds=len(grown.sizes))

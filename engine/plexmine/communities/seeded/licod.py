@@ -58,7 +58,7 @@ def licod(
     *,
     centrality: NodeColumn | None = None,
     dominance: Fraction = 0.9,
-    similarity: Similarity = 0.9,
+    merge_similarity: Similarity = 0.9,
     method: Literal["borda", "kemeny"] = "borda",
     overlap: Fraction = 0.0,
     candidates: Count = 8,
@@ -76,7 +76,7 @@ def licod(
     Args:
         centrality: The score that makes leaders: an attribute, a saved result or an analysis. By default the degree.
         dominance: A leader is at least as central as this share of its neighbours.
-        similarity: Leaders whose neighbours have at least this Jaccard index lead together.
+        merge_similarity: Leaders whose neighbours have at least this Jaccard index lead together.
         method: The rule of the vote; see `aggregate_ranks`.
         overlap: A node also joins the communities whose points are within this share of the most.
         candidates: How many communities each node ranks. With at least as many as there are, it is the paper's vote.
@@ -87,7 +87,7 @@ def licod(
         links,
         centrality_of(graph, links, centrality),
         dominance=dominance,
-        similarity=similarity,
+        similarity=merge_similarity,
         method=method,
         candidates=candidates,
         max_iterations=max_iterations,

@@ -34,8 +34,8 @@ def seed_centric(
     centrality: NodeColumn | None = None,
     dominance: Fraction = 0.8,
     measure: Measure = "m",
-    similarity: Similarity = 0.5,
-    overlap: bool = False,
+    merge_similarity: Similarity = 0.5,
+    overlapping: bool = False,
     max_size: Count | None = 10_000,
     seed: Seed = 0,
 ) -> Result:
@@ -44,7 +44,7 @@ def seed_centric(
     Rows `node, community` (Kanawati 2014). A seed that is in an earlier one's community is passed over. Similar
     communities are united. A node that is in several stays where its links weigh most, and one that is in none joins
     its neighbours' heaviest community, nearest nodes first. A component without a seed is one community. Weights
-    count and direction is ignored. With `overlap`, the modularity is that of the result without it.
+    count and direction is ignored. With `overlapping`, the modularity is that of the result without it.
 
     Args:
         seeds: leaders are the nodes that stand above their neighbours, as in `licod`; central takes all nodes, the
@@ -53,8 +53,8 @@ def seed_centric(
         centrality: The score that orders seeds: an attribute, a saved result or an analysis. By default the degree.
         dominance: A leader is at least as central as this share of its neighbours.
         measure: What a community grows by; see `local_community`.
-        similarity: Communities with at least this Jaccard index are united.
-        overlap: Let a node stay in all communities that grew over it.
+        merge_similarity: Communities with at least this Jaccard index are united.
+        overlapping: Let a node stay in all communities that grew over it.
         max_size: Stop a community's growth at this many members. The nodes that have most of their weight in it
             then join all at once.
         seed: Seeds the random order.
@@ -67,10 +67,10 @@ def seed_centric(
     else:
         starts = find_leaders(links, centrality_of(graph, links, centrality), dominance if seeds == "leaders" else 0)
     grown = grow_from_seeds(terrain, starts, Goal(measure, max_size), "seed_centric")
-    sets = distinct(grown, size, similarity)
+    sets = distinct(grown, size, merge_similarity)
     labels = completed(links, _best_fit(links, sets), len(sets.sizes))
     summary: dict[str, Any] = {"modularity": modularity(links, labels), "seeds": len(grown.sizes)}
-    if not overlap:
+    if not overlapping:
         return cover_result(graph, np.arange(size), labels, **summary)
     rest = np.setdiff1d(np.arange(size), sets.nodes)
     return cover_result(graph, np.r_[sets.nodes, rest], np.r_[sets.labels, labels[rest]], **summary)

@@ -29,7 +29,7 @@ def mux_licod(
     centrality: NodeColumn | None = None,
     threshold: Fraction = 0.0,
     dominance: Fraction = 0.9,
-    similarity: Similarity = 0.9,
+    merge_similarity: Similarity = 0.9,
     method: Literal["borda", "kemeny"] = "borda",
     overlap: Fraction = 0.0,
     candidates: Count = 8,
@@ -47,7 +47,7 @@ def mux_licod(
         threshold: Count only the neighbours whose own neighbours have at least this Jaccard index with the node's.
             Above 0, a link in no triangle never counts.
         dominance: A leader is at least as central as this share of its neighbours.
-        similarity: Leaders whose neighbours have at least this Jaccard index lead together.
+        merge_similarity: Leaders whose neighbours have at least this Jaccard index lead together.
         method: The rule of the vote; see `aggregate_ranks`.
         overlap: A node also joins the communities whose points are within this share of the most.
         candidates: How many communities each node ranks, and measures its distance to in each layer. With at least as
@@ -63,7 +63,7 @@ def mux_licod(
         distance=partial(nearest_on_average, multiplex_of(graph, directed=False)),
         quality=lambda labels: modularity.quality(labels[multiplex.node]),
         dominance=dominance,
-        similarity=similarity,
+        similarity=merge_similarity,
         method=method,
         candidates=candidates,
         max_iterations=max_iterations,
