@@ -10,7 +10,7 @@ from plexmine.errors import PlexmineError
 from plexmine_cli import commands
 
 # The options whose values are names in the database.
-_LAYERS = {"layers", "layer", "first", "second", "data", "order"}
+_LAYERS = {"layers", "layer", "other_layer", "data", "order"}
 _ATTRIBUTES = {"attributes", "attribute", "ignore", "numeric"}
 _EDGE_ATTRIBUTES = {"edge_attributes", "edge_colour", "trail", "tag"}
 _RESULTS = {"results", "resume", "previous"}

@@ -28,7 +28,7 @@ plexmine load-trails shop.duckdb --route path --visits "
 plexmine exceptional-trails shop.duckdb --attributes day
 
 # Which layers link the same pairs as work?
-plexmine qap demo.duckdb --first work --binary
+plexmine qap demo.duckdb --layer work --binary
 
 # Where visitors go from each page
 plexmine load-trails shop.duckdb --route path \
