@@ -120,7 +120,7 @@ totals AS (
 SELECT
     c.community,
     t.size,
-    t.links,
+    t.links AS edges,
     t.inside * s.unit AS inner_weight,
     t.cut * s.unit AS cut_weight,
     2 * t.links / nullif(t.size * (t.size - 1), 0) AS density,

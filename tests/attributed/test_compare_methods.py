@@ -60,7 +60,7 @@ def test_the_scores_of_a_partition_are_those_of_their_definitions(planted):
 def test_only_a_dense_community_is_significant():
     ring = [(f"r{index}", f"r{(index + 1) % 100}") for index in range(100)]
     found = pm.compare_methods(graph_of([*itertools.combinations("abcdefghij", 2), *ring]), methods=["leiden"])
-    assert found["communities"].filter(pl.col("density_p_value") < 0.05)["links"].to_list() == [45]
+    assert found["communities"].filter(pl.col("density_p_value") < 0.05)["edges"].to_list() == [45]
     assert found.table["significant"].item() == pytest.approx(10 / 110)
     assert "attribute_homogeneity" not in found.table.columns
 

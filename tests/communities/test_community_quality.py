@@ -28,7 +28,7 @@ def test_mr_his_club_has_the_known_values():
     assert row == pytest.approx(
         {
             "size": 17,
-            "links": 35,
+            "edges": 35,
             "inner_weight": 35,
             "cut_weight": 11,
             "density": 35 / 136,

@@ -32,7 +32,7 @@ class Judge:
         """A row for each community of at least two of these members, and the method's scores."""
         members = members.select("position", "node", pl.col("community").cast(pl.Int64))
         quality = community_quality(self.graph, partition=members.select("node", "community"))
-        table = quality.table.filter(pl.col("size") > 1).select("community", "size", "links", "conductance")
+        table = quality.table.filter(pl.col("size") > 1).select("community", "size", "edges", "conductance")
         table = table.with_columns(density_p_value=self._p_values(table))
         members = members.join(table.select("community").with_row_index("row"), "community", maintain_order="left")
         means = {"conductance": pl.col("conductance"), "significant": pl.col("density_p_value") < LEVEL}
@@ -59,7 +59,7 @@ class Judge:
         return int(self.graph.adjacency(directed=False, weighted=False).nnz) / max(size * (size - 1), 1)
 
     def _p_values(self, table: pl.DataFrame) -> pl.Series:
-        nodes, rows = self.graph.node_count, table.select("size", "links").rows()
+        nodes, rows = self.graph.node_count, table.select("size", "edges").rows()
         values = {(size, links): density_p_value(size, links, nodes, self._density) for size, links in set(rows)}
         return pl.Series([values[row] for row in rows], dtype=pl.Float64)
 

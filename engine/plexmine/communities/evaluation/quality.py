@@ -29,7 +29,7 @@ _QUERY = "communities/community_quality"
 def community_quality(graph: Graph, *, partition: NodeColumn = "leiden") -> Result:
     """How well each community of a partition or cover stands out from the rest of the graph.
 
-    One row a community, largest first: `size`, `links` inside it, `inner_weight`, `cut_weight`, `density`,
+    One row a community, largest first: `size`, `edges` inside it, `inner_weight`, `cut_weight`, `density`,
     `conductance` (cut over volume), `local_modularity`, `modularity_share`, `segregation`, `inverse_odf` and the
     local modularities `r`, `m` and `l`. Low is good for conductance, and high for the rest. A value that would be
     0 / 0 is null, and `m` and `l` are infinite when no link leaves. Weights count, and direction is ignored.

@@ -34,7 +34,7 @@ def division(study: Study) -> Finding | None:
         return Finding("description" if is_higher else "not found", sentence, *shown)
     divided = study.run(study.community_method, **study.positive)
     quality = study.run("community_quality", partition=study.community_method, **study.positive)
-    table = quality.result.table.filter(pl.col("links") > 0)
+    table = quality.result.table.filter(pl.col("edges") > 0)
     shares = table["size"].cum_sum() / table["size"].sum()
     main = int((shares < _MOST_OF_THE_NODES).sum()) + 1
     extent = f"from {table['size'][0]:,} down to {table['size'][-1]:,} nodes"
@@ -51,7 +51,7 @@ def division(study: Study) -> Finding | None:
         f"The network divides into {counted(table.height, 'communities')}, {extent}.",
         found.evidence,
         [divided, quality, found.step],
-        table.select("community", "size", "links", "density", "conductance"),
+        table.select("community", "size", "edges", "density", "conductance"),
         [drawing, *[drawing._replace(kind="layers")] * (2 <= len(study.graph.layers) <= _DRAWN_LAYERS)],
         found.p_value,
         study.positive_notes,
