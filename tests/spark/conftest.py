@@ -42,7 +42,11 @@ def on_spark(spark, tmp_path_factory):
     def opened(graph):
         folder = tmp_path_factory.mktemp("dataset")
         pm.export(graph, folder, format="dataset")
-        return pm.open_spark(spark, folder)
+        distributed = pm.open_spark(spark, folder)
+        if sum(layer.edges for layer in graph.layers) > 100_000:  # here compiling pays
+            distributed.spark.conf.set("spark.sql.codegen.wholeStage", "true")
+            distributed.spark.conf.set("spark.sql.codegen.factoryMode", "FALLBACK")
+        return distributed
 
     return opened
 

@@ -53,6 +53,13 @@ def test_days_begin_where_they_do_in_the_time_zone(both):
     assert_same(distributed, local)
 
 
+def test_a_labelled_result_and_the_graph_can_be_shown(on_spark):
+    graph = on_spark(graph_of([("a", "b")], {"node": ["a", "b"], "name": ["Ada", "Bo"]}, node_label="name"))
+    assert "Ada" in repr(pm.degree(graph.view(edge_filter="len('ab') = 2")))
+    assert "2 nodes" in repr(graph)
+    assert "<table" in graph._repr_html_()
+
+
 def test_a_subquery_that_may_mean_something_else_is_refused(both):
     with pytest.raises(PlexmineError, match="only with plain comparisons"):
         both("generated")[1].view(node_filter="node IN (SELECT source FROM edges WHERE size / 2 = 1)")

@@ -13,6 +13,7 @@ from plexmine.formats.dataset import FORMAT, TABLES, graph_tables
 from plexmine.formats.graph_assembly import side_by_side
 from plexmine.formats.graph_tables import GraphTables
 from plexmine.quoting import literal
+from plexmine.store.frames import fetch_frame
 from plexmine.store.keys import node_time_attribute
 
 
@@ -71,7 +72,7 @@ def _layers(graph: Graph) -> pl.DataFrame:
     """The rows of `store.layers` for the view's layers that keep an edge, each with its `old` key."""
     if graph.scope == View():
         with graph.outline() as connection:
-            return connection.sql("SELECT *, layer_key AS old FROM store.layers ORDER BY layer_key").pl()
+            return fetch_frame(connection, "SELECT *, layer_key AS old FROM store.layers ORDER BY layer_key")
     counted, layers = graph.select(bind("view/layer_counts")), graph.layers
     counted = counted.with_columns(
         old=pl.Series([layer.key for layer in layers], dtype=pl.Int32),

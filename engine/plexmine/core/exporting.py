@@ -20,7 +20,7 @@ from plexmine.store.input_files import was_input
 
 @dataclass(frozen=True, repr=False)
 class Exported:
-    files: tuple[Path, ...]
+    files: tuple[Path | str, ...]
     nodes: int
     edges: int
     notes: tuple[str, ...]
@@ -83,7 +83,7 @@ def _export_dataset(graph: Graph, to: str, results: Sequence[str] | None) -> Exp
                 check_not_loaded(graph, file)
             with replacing_dataset(path) as draft:
                 counts = write_dataset(graph, str(draft), results, notes)
-    return Exported((Path(to),), *counts, tuple(dict.fromkeys(notes)))
+    return Exported((to if "://" in to else Path(to),), *counts, tuple(dict.fromkeys(notes)))
 
 
 def check_not_loaded(graph: Graph, path: Path | None) -> None:

@@ -1,5 +1,6 @@
 """Which part of a network an analysis sees."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -75,7 +76,7 @@ class View:
         if nodes:
             edges += [f"{end} IN (SELECT node_key FROM kept_nodes)" for end in ("source_key", "target_key")]
         all_edges = "SELECT * FROM store.edges"
-        if self.edge_filters:
+        if any(_may_read_names(condition) for condition in self.edge_filters):
             named = edges_query("store.edges", contents, layers="store.layers", with_keys=True)
             all_edges = f"SELECT * EXCLUDE (source, target, layer) FROM ({named}) AS edges"
         all_layers, kept_edges = "SELECT * FROM store.layers", _where(all_edges, edges)
@@ -122,6 +123,11 @@ def _chosen(layers: Sequence[Layer], names: tuple[str, ...] | None) -> tuple[Lay
         if name not in by_name:
             raise unknown("layer", name, by_name)
     return tuple(sorted(by_name[name] for name in names))
+
+
+def _may_read_names(condition: Condition) -> bool:
+    """Whether a condition on edges can need `source`, `target` or `layer`, which cost a join each."""
+    return bool(re.search(r"(?i)source|target|layer|edges|columns|[*#]", condition.sql))
 
 
 def _where(query: str, conditions: list[str]) -> str:

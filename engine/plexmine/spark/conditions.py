@@ -44,7 +44,7 @@ class Conditions:
                     f"{_text(error.args[0])} is none. Filter the tables in Spark, and open those."
                 ) from None
             reads_all = tree.find(exp.Star, exp.Columns, exp.Dot) or relation in condition.columns
-            names = [name for name in own if reads_all or name.lower() in condition.columns] or list(own)[:1]
+            names = [name for name in own if reads_all or name.lower() in condition.columns]
             tree = self._in_duckdb(condition.sql, relation, names, pa.bool_())
         for table in tree.find_all(exp.Table):  # a step of the query around it may have that name
             table.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this))
@@ -81,9 +81,10 @@ class Conditions:
         return exp.Anonymous(this=call.name, expressions=[value])
 
     def _in_duckdb(self, sql: str, relation: str, names: Sequence[str], type: pa.DataType) -> exp.Expression:
-        evaluate, name = partial(evaluated, sql, relation, names, type), unique_name()
+        # Without a column, a constant tells how many rows there are.
+        evaluate, name = partial(evaluated, sql, relation, names or ["row"], type), unique_name()
         self._spark.udf.register(name, arrow_udf(lambda *columns: evaluate(*columns), from_arrow_type(type)))
-        return exp.Anonymous(this=name, expressions=[exp.column(each, quoted=True) for each in names])
+        return exp.Anonymous(this=name, expressions=[exp.column(each, quoted=True) for each in names] or [exp.true()])
 
 
 def _text(node: exp.Expr) -> str:

@@ -25,7 +25,7 @@ def parse(sql: str) -> exp.Expression:
     return tree
 
 
-def spark_sql(tree: exp.Expression) -> str:
+def spark_sql(tree: exp.Expr) -> str:
     root = exp.Paren(this=tree.copy())
     # Children first, so that a rule never meets the output of another.
     for node in reversed(list(root.this.dfs())):

@@ -18,9 +18,10 @@ from plexmine.core.relations import bind, compose
 from plexmine.core.shards import Deal, Shards
 from plexmine.errors import PlexmineError
 from plexmine.spark.network import SparkNetwork, no_rows
-from plexmine.spark.own_session import OwnSession, explained
+from plexmine.spark.own_session import OwnSession, check_running, explained
 from plexmine.spark.shards import frame_shards, shard_count
 from plexmine.store import public
+from plexmine.store.frames import fetch_frame
 
 Relations = Mapping[str, str | pl.DataFrame | DataFrame] | None
 
@@ -59,6 +60,7 @@ class SparkGraph(Graph):
 
     def frame(self, query: str, relations: Relations = None) -> DataFrame:
         """What `select` would collect, with the names and types that DuckDB gives."""
+        check_running(self.spark)
         self.note_omissions(query)
         steps, frames = self.relations(), {}
         with explained(), self.outline() as connection:
@@ -103,7 +105,7 @@ class SparkGraph(Graph):
 
     def runs(self) -> pl.DataFrame:
         with self.outline() as connection:
-            return connection.sql("FROM main.runs").pl()
+            return fetch_frame(connection, "FROM main.runs")
 
 
 class _StoppedError(Exception):

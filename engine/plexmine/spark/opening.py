@@ -49,13 +49,12 @@ def open_spark(
     require_pyspark()
     from pyspark.sql import SparkSession
 
-    from plexmine.spark.own_session import OwnSession, explained
+    from plexmine.spark.own_session import OwnSession, check_running, explained
     from plexmine.spark.tables import from_tables
 
     if not isinstance(spark, SparkSession) or not hasattr(spark, "_jsparkSession"):
         raise PlexmineError("open_spark takes a SparkSession first, and a classic one: Spark Connect runs no searches.")
-    if getattr(spark.sparkContext, "_jsc", None) is None:
-        raise PlexmineError("This SparkSession has been stopped. Start a new one.")
+    check_running(spark)
     if path is not None and given:
         raise PlexmineError(f"A dataset describes itself. Give its path alone, without {listing(given)}.")
     if path is None and edges is None:

@@ -4,7 +4,7 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any
 
 import polars as pl
 from py4j.protocol import Py4JJavaError
@@ -30,7 +30,7 @@ _SETTINGS = {
 }
 
 
-class OwnSession(SparkSession):
+class OwnSession(SparkSession):  # type: ignore[misc]
     def __init__(self, theirs: SparkSession) -> None:
         super().__init__(theirs.sparkContext, theirs._jsparkSession.cloneSession())
         self.theirs = theirs
@@ -39,7 +39,7 @@ class OwnSession(SparkSession):
 
     def createDataFrame(self, *arguments: Any, **options: Any) -> DataFrame:  # noqa: N802
         """Unlike Spark's, this does not make the session the active one."""
-        sessions = SparkSession._get_j_spark_session_class(self._jvm)  # type: ignore[arg-type]
+        sessions = SparkSession._get_j_spark_session_class(self._jvm)
         active, in_java = SparkSession._activeSession, sessions.getActiveSession()
         try:
             frame: DataFrame = super().createDataFrame(*arguments, **options)
@@ -75,7 +75,7 @@ class OwnSession(SparkSession):
 
         These are the calls of `localCheckpoint`, without the one that forgets how to make up for a lost executor.
         """
-        sql = cast(Any, self._jvm).org.apache.spark.sql
+        sql = self._jvm.org.apache.spark.sql
         plans, frames = (
             getattr(each, "MODULE$")
             for each in (getattr(sql.execution, "LogicalRDD$"), getattr(sql.classic, "Dataset$"))
@@ -84,6 +84,15 @@ class OwnSession(SparkSession):
             frame._jdf.queryExecution().toRdd(), frame._jdf, False, getattr(plans, "fromDataset$default$4")()
         )
         return DataFrame(frames.ofRows(self._jsparkSession, plan), self)
+
+
+def is_running(spark: SparkSession) -> bool:
+    return spark.sparkContext._jsc is not None
+
+
+def check_running(spark: SparkSession) -> None:
+    if not is_running(spark):
+        raise PlexmineError("The SparkSession has been stopped. Start a new one, and open the network in that.")
 
 
 def unique_name() -> str:

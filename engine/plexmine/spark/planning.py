@@ -39,9 +39,10 @@ class Planner:
         self._frames[name := unique_name()] = frame
         return name
 
-    def _run(self, query: exp.Expression, **further: DataFrame) -> DataFrame:
+    def _run(self, query: exp.Query, **further: DataFrame) -> DataFrame:
         """A frame stands in as a view only while the query is read."""
-        query, frames, views = query.copy(), self._frames | further, {}
+        query, frames = query.copy(), self._frames | further
+        views: dict[str, str] = {}
         for table in query.find_all(exp.Table):
             if (name := f"{table.db}.{table.name}".lstrip(".")) in frames:
                 table.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this))

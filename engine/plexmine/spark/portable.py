@@ -74,10 +74,9 @@ def _is_time(node: exp.Expr, type: str) -> bool:
 
 def _is_plain(select: exp.Select) -> bool:
     """One column of `nodes` or `edges`."""
-    clauses, source = {part for part, value in select.args.items() if value}, select.args.get("from_")
-    is_table = source and isinstance(source.this, exp.Table) and not source.this.db
-    on = select.args.get("distinct") and select.args["distinct"].args.get("on")
-    return (
-        bool(is_table and source.name.lower() in ("nodes", "edges") and clauses <= _CLAUSES and not on)
-        and len(select.selects) == 1
-    )
+    clauses = {part for part, value in select.args.items() if value}
+    if not {"from_"} <= clauses <= _CLAUSES or len(select.selects) != 1:
+        return False
+    table, distinct = select.args["from_"].this, select.args.get("distinct")
+    is_own = isinstance(table, exp.Table) and not table.db and table.name.lower() in ("nodes", "edges")
+    return is_own and not (distinct and distinct.args.get("on"))

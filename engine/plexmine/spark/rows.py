@@ -35,7 +35,7 @@ class Rows:
         """`EDGE_PARTS`, the attributes, and two columns about the layer: `layer_key` is its direction in words."""
         given, request = self.given, self.given.request
         parts = edge_columns(given.table, {part: request.picks.get(part) for part in EDGE_PARTS})
-        timed = {part: self._times(parts[part]) for part in ("time", "end_time") if part in parts}
+        timed: dict[str, Times] = {part: self._times(parts[part]) for part in ("time", "end_time") if part in parts}
         checks, weight = [*end_checks(parts), *time_checks(parts, timed)], "NULL::DOUBLE"
         if column := parts.get("weight"):
             if not (_is_number(column) or column.type == "BOOLEAN"):

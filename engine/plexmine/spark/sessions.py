@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -31,6 +32,7 @@ def started(master: str, settings: Mapping[str, str] | None = None) -> Iterator[
     if not shutil.which("java", path=Path(home, "bin") if home else None):
         cause = f"JAVA_HOME ({home}) holds none" if home else "there is no java on the PATH"
         raise PlexmineError(f"{_JAVA}, and {cause}. Install it, or set JAVA_HOME.")
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # our rows travel as Arrow
     from py4j.protocol import Py4JJavaError
     from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession

@@ -1,6 +1,7 @@
 """A network from Spark tables of edges and nodes: ids become keys, and layers are counted, as in a load."""
 
 import weakref
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -13,11 +14,12 @@ from plexmine.formats.tables.table import Stage, staging
 from plexmine.spark.dialect import parse
 from plexmine.spark.graph import SparkGraph
 from plexmine.spark.network import SETTINGS, SparkNetwork
-from plexmine.spark.own_session import OwnSession
+from plexmine.spark.own_session import OwnSession, is_running
 from plexmine.spark.planning import Planner
 from plexmine.spark.rows import Rows
 from plexmine.store.contents import read_contents
 from plexmine.store.database import MEMORY, Database
+from plexmine.store.frames import fetch_frame
 from plexmine.store.intake.edge_writing import add_layers, inherited_times, mirrored_layers, without_mirrors
 from plexmine.store.intake.ingest import with_zone
 from plexmine.store.intake.inputs import Input
@@ -66,7 +68,7 @@ def from_tables(spark: OwnSession, edges: DataFrame, nodes: DataFrame | None, re
         _key_edges(steps, meta["node_time"])
         [(meta["has_node_times"],)] = steps.rows("SELECT count(node_since) > 0 FROM store.nodes")
         [(meta["has_end_times"],)] = steps.rows("SELECT count(end_time) > 0 FROM store.edges")
-        final = [steps.frames["store.nodes"], steps.frames["store.edges"]]
+        final = steps.frames["store.nodes"], steps.frames["store.edges"]
         counted = SparkGraph(SparkNetwork(spark, "", *final, layers, meta)).select(bind("view/layer_counts"))
     except BaseException:
         _release(steps.kept)
@@ -98,7 +100,7 @@ def _layers(steps: _Steps, stage: Stage, given: Input) -> pl.DataFrame:
     stage.rows(f"""
         UPDATE store.layers AS l SET timed = true, repeats = s.edges, whole_weights = s.whole_weights
         FROM {spellings} AS s WHERE s.layer = l.layer""")
-    return stage.connection.sql("FROM store.layers ORDER BY layer_key").pl()
+    return fetch_frame(stage.connection, "FROM store.layers ORDER BY layer_key")
 
 
 def _number_nodes(steps: _Steps) -> int:
@@ -136,7 +138,7 @@ def _key_edges(steps: _Steps, node_time: str | None) -> None:
     steps.keep("store.nodes", frames["store.nodes"])
 
 
-def _release(frames: list[DataFrame]) -> None:
+def _release(frames: Sequence[DataFrame]) -> None:
     for frame in frames:
-        if frame.sparkSession.sparkContext._jsc is not None:  # Spark still runs
+        if is_running(frame.sparkSession):
             frame.unpersist()
