@@ -24,7 +24,7 @@ from benchmarks.measure import best_of, data_folder, in_fresh_process, print_hea
 from benchmarks.networks import work_folder
 from benchmarks.real_networks import load_network
 from benchmarks.tensor_data import FLOW_MODES, flows, hour, load_tagging, scan
-from plexmine.core.graph import Network
+from plexmine.core.network import Network
 from plexmine.core.threads import libraries_on_one_thread
 from plexmine.quoting import literal
 from plexmine.tensors.building import build_tensor

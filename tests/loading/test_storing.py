@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import plexmine as pm
 from plexmine import PlexmineError
-from plexmine.core.loading import add_layer
+from plexmine.core.new_layers import add_layer
 
 
 @pytest.fixture

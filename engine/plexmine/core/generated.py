@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from plexmine.core.changes import changing
 from plexmine.core.checks import require_memory
-from plexmine.core.graph import Graph, Network
+from plexmine.core.graph import Graph
+from plexmine.core.network import Network
 from plexmine.core.progress import Progress
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError, unknown
@@ -87,7 +88,7 @@ class Generated:
             layers = store_batches(stage, self.batches(), keys, self._layer_names(name), self.directed)
             if not layers:
                 raise PlexmineError("No edge was drawn, so there is no layer to add. Ask for a denser network.")
-        return Graph(graph.network).view(layers=layers)
+        return graph.whole().view(layers=layers)
 
     def write(self, path: str | os.PathLike[str], *, part: str = "table") -> None:
         """Write the edges, or with `part="nodes"` all nodes and their attributes, as CSV, JSON or Parquet."""

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 from duckdb import DuckDBPyConnection as Connection
 
-from plexmine.core.graph import Graph
 from plexmine.core.notes import collecting, warn
 from plexmine.core.relations import compose
 from plexmine.errors import PlexmineError, listing
@@ -19,11 +18,14 @@ from plexmine.quoting import identifier, literal
 from plexmine.store import runs
 from plexmine.store.keys import node_time_attribute
 
+if TYPE_CHECKING:
+    from plexmine.core.graph import Graph
+
 _BATCH_ROWS = 250_000
 
 
 @contextmanager
-def streamed(graph: Graph, results: Sequence[str] | None) -> Iterator[GraphStream]:
+def streamed(graph: "Graph", results: Sequence[str] | None) -> Iterator[GraphStream]:
     """The view with these saved results as node attributes; by default all that fit and are not stale."""
     graph = graph.pinned()
     with graph.reading() as connection, collecting() as notes:
@@ -52,7 +54,7 @@ def streamed(graph: Graph, results: Sequence[str] | None) -> Iterator[GraphStrea
         yield GraphStream(nodes, label, node_time, layers, types, count, batches(), notes)
 
 
-def converted(graph: Graph, library: Literal["networkx", "igraph"], results: Sequence[str]) -> Any:
+def converted(graph: "Graph", library: Literal["networkx", "igraph"], results: Sequence[str]) -> Any:
     with streamed(graph, [results] if isinstance(results, str) else results) as stream:
         made = (to_networkx if library == "networkx" else to_igraph)(stream)
     for text in stream.notes:
@@ -60,11 +62,11 @@ def converted(graph: Graph, library: Literal["networkx", "igraph"], results: Seq
     return made
 
 
-def weighs(graph: Graph, weighted: bool) -> bool:
+def weighs(graph: "Graph", weighted: bool) -> bool:
     return graph.scope.weights == "count" or (weighted and graph.scope.weights == "auto")
 
 
-def _edges_query(graph: Graph, weighted: dict[int, bool]) -> str:
+def _edges_query(graph: "Graph", weighted: dict[int, bool]) -> str:
     """One row an event, in an order that does not depend on how the data was loaded."""
     columns = ["source_key AS source", "target_key AS target", "layer_key AS layer"]
     if keys := [key for key, weighs in weighted.items() if weighs]:

@@ -7,18 +7,18 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import polars as pl
-
 from plexmine.core.changes import changing
 from plexmine.core.datasets import collected
-from plexmine.core.graph import Graph, Network
+from plexmine.core.graph import Graph
+from plexmine.core.network import Network
+from plexmine.core.new_layers import checked_layer_name
 from plexmine.core.options import convert_options
 from plexmine.errors import PlexmineError
 from plexmine.formats.dataset import files_of, is_dataset, read_dataset
 from plexmine.formats.tables.table import Reading
 from plexmine.formats.tables.times import unit_named
 from plexmine.formats.tables.values import Conventions
-from plexmine.store.contents import NODE_COLUMNS, read_contents
+from plexmine.store.contents import NODE_COLUMNS
 from plexmine.store.database import MEMORY, Database
 from plexmine.store.input_files import remember_inputs
 from plexmine.store.intake.ingest import ingest
@@ -154,23 +154,6 @@ def load(
     return Graph(Network(database), load_report=report)
 
 
-def add_layer(network: Network, edges: pl.DataFrame, name: str, *, directed: bool) -> None:
-    """Store a table with the standard column names, and with times in UTC, as one new layer."""
-    name = _layer_name(name)
-    if edges.is_empty():
-        raise PlexmineError("This result has no edges, so it cannot become a layer.")
-    with changing(network.database) as connection:
-        contents = read_contents(connection)
-        if any(layer.name == name for layer in contents.layers):
-            raise PlexmineError(f"There already is a layer {name!r}. Choose another name, or drop it first.")
-        if "layer" in edges.columns and edges["layer"].n_unique() == 1:
-            edges = edges.drop("layer")
-        edges = edges.with_columns(pl.selectors.datetime(time_zone=None).dt.replace_time_zone("UTC"))
-        ingest(
-            connection, Request(edges, picks={"layer": "none"}, directed=directed, layer_name=name, guess_columns=False)
-        )
-
-
 def _with_network(request: Request) -> tuple[Request, list[Path]]:
     """If the edges are a `Graph` or a dataset: the request for its tables, and the files that hold them."""
     source, files = request.edges, []
@@ -193,7 +176,7 @@ def request_from(options: dict[str, Any]) -> Request:
         given["directed"] = (
             [str(each) for each in directed] if several else [directed] if isinstance(directed, str) else bool(directed)
         )
-    given["layer_name"] = _layer_name(given["layer_name"])
+    given["layer_name"] = checked_layer_name(given["layer_name"])
 
     def those_of(kind: Any) -> dict[str, Any]:
         return {field.name: given[field.name] for field in fields(kind) if field.name in given}
@@ -219,9 +202,3 @@ def _check_together(given: Mapping[str, Any]) -> None:
             raise PlexmineError(f"{option} is {given[option]!r}, and must be a word without a colon.")
     if given["tags_name"].casefold() in ("", "*", *NODE_COLUMNS):
         raise PlexmineError(f"tags_name cannot be {given['tags_name']!r}. Choose another name.")
-
-
-def _layer_name(name: str) -> str:
-    if not name.strip():
-        raise PlexmineError("A layer needs a name.")
-    return name.strip()

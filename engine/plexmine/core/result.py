@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from plexmine.core import display
-from plexmine.core.graph import Graph
 from plexmine.core.text_tables import table_text, window_width, wrapped
 from plexmine.errors import PlexmineError, unknown
 from plexmine.quoting import printable
 from plexmine.store.runs import Run, save_run
 
 if TYPE_CHECKING:
+    from plexmine.core.graph import Graph
     from plexmine.plots.picture import Picture
 
 
@@ -26,7 +26,7 @@ class Result:
     summary: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     run: Run | None = None
-    graph: Graph | None = None
+    graph: "Graph | None" = None
 
     @staticmethod
     def from_summary(**summary: Any) -> "Result":
@@ -85,20 +85,20 @@ class Result:
             save_run(connection, name, run, {"": self.table, **self.parts}, self.summary, self.notes)
         return self
 
-    def save_layer(self, name: str) -> Graph:
+    def save_layer(self, name: str) -> "Graph":
         """Add the edges in the table to the network as a new layer, and return a view of that layer."""
-        from plexmine.core.loading import add_layer
+        from plexmine.core.new_layers import add_layer
 
         graph, run = self._origin()
         if not {"source", "target"} <= set(self.table.columns):
             raise PlexmineError(f"{run.analysis} returns no edges, so it cannot become a layer. Use save() instead.")
         add_layer(graph.network, self.table, name, directed=bool(self.summary.get("directed")))
-        return Graph(graph.network).view(layers=[name])
+        return graph.whole().view(layers=[name])
 
-    def with_origin(self, graph: Graph, run: Run, notes: list[str]) -> "Result":
+    def with_origin(self, graph: "Graph", run: Run, notes: list[str]) -> "Result":
         return replace(self, graph=graph, run=run, notes=tuple(dict.fromkeys([*notes, *self.notes])))
 
-    def _origin(self) -> tuple[Graph, Run]:
+    def _origin(self) -> "tuple[Graph, Run]":
         if self.graph is None or self.run is None:
             raise PlexmineError("This result did not come from an analysis of a graph, so it has no file to go to.")
         return self.graph, self.run

@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from plexmine.core.conditions import Condition
-from plexmine.core.graph import Network, Snapshot
+from plexmine.core.network import Network, Snapshot
 from plexmine.core.registry import only_local
 from plexmine.spark.conditions import Conditions
 from plexmine.spark.dialect import parse

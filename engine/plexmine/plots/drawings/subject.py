@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 from plexmine.core.arrays import Longs
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.display import cell_text
-from plexmine.core.graph import Graph, Snapshot
+from plexmine.core.graph import Graph
+from plexmine.core.network import Snapshot
 from plexmine.core.registry import only_local
 from plexmine.core.result import Result
 from plexmine.core.saved_results import origin_graph

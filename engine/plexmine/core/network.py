@@ -1,0 +1,34 @@
+"""A database as all its views share it."""
+
+from dataclasses import dataclass, field
+
+from plexmine.core.cache import Cache
+from plexmine.core.conditions import Condition
+from plexmine.store.contents import Contents, read_contents
+from plexmine.store.database import Database
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A file at one revision, with what has been derived from it."""
+
+    contents: Contents
+    cache: Cache = field(default_factory=Cache)
+
+
+class Network:
+    """A database, shared by all views of it."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._latest: Snapshot | None = None
+
+    def snapshot(self) -> Snapshot:
+        latest = self._latest
+        if latest is None or latest.contents.revision != self.database.revision():
+            with self.database.read() as connection:
+                self._latest = latest = Snapshot(read_contents(connection))
+        return latest
+
+    def admit(self, condition: Condition, relation: str, option: str) -> None:
+        """Make ready for a user's condition on `nodes` or `edges`. DuckDB runs it as it stands."""
