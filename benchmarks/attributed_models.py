@@ -1,9 +1,8 @@
 """PICS, CESNA and BAGC: planted groups, the fits of the papers' searches, time, memory and interfaces.
 
-PLEXMINE_DATA=FOLDER python -m benchmarks.attributed_models [planted] [searches] [speed] [interfaces]
+PLEXMINE_DATA=FOLDER python -m benchmarks.attributed_models [--only planted,searches,speed,interfaces]
 """
 
-import argparse
 import subprocess
 import sys
 from collections.abc import Callable
@@ -14,6 +13,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.attributed_data import load_facebook_pages, load_twitch
 from benchmarks.labelled_networks import load_caltech, load_cora, load_polblogs
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
@@ -111,7 +111,5 @@ def _generated(size: int) -> Path:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (planted, searches, speed, interfaces)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    for name in parser.parse_args().parts:
+    for name in parser_of(__doc__, parts).parse_args().only:
         parts[name]()

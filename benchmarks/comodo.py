@@ -1,12 +1,11 @@
 """COMODO against a plain compiled baseline, and on real data.
 
-    python -m benchmarks.comodo [--baseline FILE] [--nodes N] [--only generated|real]
+    python -m benchmarks.comodo [--baseline FILE] [--nodes N] [--only generated,real]
 
 No other implementation can be installed. The baseline is a Python file with `generate(folder, nodes)`, which writes
 `edges.parquet` and `tags.parquet`, and `search(folder, quality, max_length=5)`, which returns the 20 best qualities.
 """
 
-import argparse
 import sys
 from functools import partial
 from importlib import import_module
@@ -16,6 +15,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.attributed_data import load_facebook_pages, load_lastfm, load_twitch
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 from benchmarks.networks import planted_network, work_folder
@@ -91,12 +91,11 @@ def on_real_data(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = parser_of(__doc__, ["generated", "real"])
     parser.add_argument("--baseline", type=Path)
     parser.add_argument("--nodes", type=int, default=1_000_000)
-    parser.add_argument("--only", choices=["generated", "real"])
     arguments = parser.parse_args()
-    if arguments.only != "real":
+    if "generated" in arguments.only:
         on_generated(arguments.baseline, arguments.nodes)
-    if arguments.only != "generated" and (folder := data_folder()):
+    if "real" in arguments.only and (folder := data_folder()):
         on_real_data(folder)

@@ -4,7 +4,6 @@ python -m benchmarks.covers speed [--only JOB,...] [INPUT ...]   on G10k and G1M
 python -m benchmarks.covers recovery                             how well each method finds planted covers
 """
 
-import argparse
 import multiprocessing
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -16,6 +15,7 @@ import polars as pl
 from scipy.sparse import triu
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, print_header, print_row
 from benchmarks.networks import SIZES, named_database, planted_network
 from benchmarks.real_networks import load_network
@@ -190,12 +190,11 @@ def _cut_off(run: Run) -> float:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = parser_of(__doc__, JOBS)
     parser.add_argument("job", choices=["speed", "recovery"])
     parser.add_argument("inputs", nargs="*")
-    parser.add_argument("--only", default=",".join(JOBS))
     arguments = parser.parse_intermixed_args()
     if arguments.job == "speed":
-        speed(arguments.inputs, arguments.only.split(","))
+        speed(arguments.inputs, arguments.only)
     else:
         recovery()

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import add_choices, parser_of
 from benchmarks.measure import best_of, data_folder, print_header, print_row
 from benchmarks.networks import SIZES, named_database, named_edges, work_folder
 
@@ -175,9 +176,8 @@ def _times(name: str, graphs: list[pm.Graph], file: Path) -> list[float]:
 
 def main() -> None:
     parts = {part.__name__: part for part in (diameters, fits, spectra, sis, interfaces)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default=",".join(parts), type=lambda text: text.split(","))
-    parser.add_argument("--analyses", default=",".join(CALLS), type=lambda text: text.split(","))
+    parser = parser_of(__doc__, parts)
+    add_choices(parser, "--analyses", CALLS)
     parser.add_argument("--size", default="G1M", choices=SIZES)
     parser.add_argument("--large", default="G10M", choices=SIZES)
     arguments = parser.parse_args()

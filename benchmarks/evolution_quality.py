@@ -3,7 +3,6 @@
 PLEXMINE_DATA=FOLDER python -m benchmarks.evolution_quality [--only diameters,verdicts,survival,immunizing,seeding]
 """
 
-import argparse
 from collections import Counter
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import data_folder, print_header, print_row
 from benchmarks.real_networks import load_network
 
@@ -95,8 +95,7 @@ def _simulated_reach(graph: pm.Graph, choices: list[np.ndarray], runs: int = 100
 
 def main() -> None:
     parts = {part.__name__: part for part in (diameters, verdicts, survival, immunizing, seeding)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default=",".join(parts), type=lambda text: text.split(","))
+    parser = parser_of(__doc__, parts)
     names, data = parser.parse_args().only, data_folder()
     if not data:
         parser.error("Set PLEXMINE_DATA to the folder of public data sets.")

@@ -1,9 +1,8 @@
 """The generators and the fits beside their peers.
 
-python -m benchmarks.generators [PART...] [--scale 0.01]
+python -m benchmarks.generators [--only PART,...] [--scale 0.01]
 """
 
-import argparse
 import math
 import os
 import subprocess
@@ -18,6 +17,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
 
 SNAP_INITIATOR = "0.964 0.577; 0.577 0.061"
@@ -228,9 +228,8 @@ def quality(scale: float) -> None:
 PARTS = {part.__name__: part for part in (kronecker, others, scaling, fits, quality)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(PARTS)}. By default all.")
+    parser = parser_of(__doc__, PARTS)
     parser.add_argument("--scale", type=float, default=1.0, help="Multiplies the generated sizes.")
     arguments = parser.parse_args()
-    for chosen in arguments.parts or PARTS:
+    for chosen in arguments.only:
         PARTS[chosen](arguments.scale)

@@ -3,7 +3,6 @@
 python -m benchmarks.graph_similarity [--only exact,matching,large,interfaces]
 """
 
-import argparse
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import polars as pl
 from scipy.optimize import quadratic_assignment
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
 from benchmarks.networks import planted_network, work_folder
 from benchmarks.proximity import sql_and_command
@@ -124,9 +124,7 @@ def interfaces() -> None:
 
 def main() -> None:
     parts = {each.__name__: each for each in (exact, matching, large, interfaces)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default=",".join(parts), type=lambda text: text.split(","))
-    for name in parser.parse_args().only:
+    for name in parser_of(__doc__, parts).parse_args().only:
         parts[name]()
 
 

@@ -1,6 +1,5 @@
-"""The community methods that attributes guide: python -m benchmarks.guided [PART ...]"""
+"""The community methods that attributes guide: python -m benchmarks.guided [--only PART,...]"""
 
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,7 @@ from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_s
 
 import plexmine as pm
 from benchmarks import guided_peers
+from benchmarks.arguments import parser_of
 from benchmarks.attributed_data import load_facebook_pages
 from benchmarks.labelled_networks import documents, load_cora, pages, shuffled, tuning_networks
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
@@ -139,5 +139,5 @@ def peers() -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (planted, defaults, held_out, speed, scale, peers)}
-    for chosen in sys.argv[1:] or parts:
+    for chosen in parser_of(__doc__, parts).parse_args().only:
         parts[chosen]()

@@ -1,6 +1,5 @@
 """predict_labels beside scikit-network and scikit-learn on hidden labels, and its growth with size."""
 
-import argparse
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from sknetwork.classification import DiffusionClassifier
 from sknetwork.gnn import GNNClassifier
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.labelled_networks import load_caltech, load_cora
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 from plexmine.attributed.features import node_features
@@ -92,13 +92,12 @@ def growth(sizes: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["compare", "growth"])
+    parser = parser_of(__doc__, ["compare", "growth"])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--shares", type=float, nargs="+", default=[0.1, 0.8])
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     arguments, data = parser.parse_args(), data_folder()
-    if "compare" in arguments.parts and data:
+    if "compare" in arguments.only and data:
         compare(data, arguments.seeds, arguments.shares)
-    if "growth" in arguments.parts:
+    if "growth" in arguments.only:
         growth(arguments.sizes)

@@ -3,7 +3,6 @@
 PSL is the Java runtime in the package pslpython, and needs `java`.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -19,6 +18,7 @@ import polars as pl
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 
 WRITTEN = "2: advice implies {0}; 0.1: {0}(A, C) and {0}(C, B) implies {0}(A, B); 1: {0}(B, A) implies {0}(A, B)"
@@ -145,15 +145,14 @@ def growth(sizes: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["quality", "speed", "growth"])
+    parser = parser_of(__doc__, ["quality", "speed", "growth"])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     arguments, data = parser.parse_args(), data_folder()
-    if "quality" in arguments.parts and data:
+    if "quality" in arguments.only and data:
         quality(data, arguments.seeds)
-    if "speed" in arguments.parts:
+    if "speed" in arguments.only:
         with tempfile.TemporaryDirectory() as scratch:
             speed(data, Path(scratch))
-    if "growth" in arguments.parts:
+    if "growth" in arguments.only:
         growth(arguments.sizes)

@@ -1,15 +1,14 @@
-"""Link prediction's quality and speed: python -m benchmarks.links [quality] [peer] [large] [interfaces]
+"""Link prediction's quality and speed: python -m benchmarks.links [--only quality,peer,large,interfaces]
 
 `quality` needs the public data sets.
 """
-
-import sys
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 from benchmarks.networks import named_database
 from benchmarks.real_networks import NETWORKS
@@ -83,5 +82,5 @@ def interfaces():
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (quality, peer, large, interfaces)}
-    for name in sys.argv[1:] or parts:
+    for name in parser_of(__doc__, parts).parse_args().only:
         parts[name]()

@@ -3,7 +3,6 @@
 Usage: python -m benchmarks.loading [--only ends,events,igraph,capped] [--edges 10000000] [--prepare]
 """
 
-import argparse
 import resource
 import tempfile
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from pathlib import Path
 import duckdb
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, in_fresh_process, print_header, print_row
 from benchmarks.networks import work_folder
 from plexmine.quoting import literal
@@ -93,13 +93,12 @@ def capped(file: Path) -> tuple[float, float, int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="ends,events,igraph,capped")
+    parser = parser_of(__doc__, ["ends", "events", "igraph", "capped"])
     parser.add_argument("--edges", type=int, default=10_000_000, help="the capped run has ten times as many")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--prepare", action="store_true", help="only write the inputs")
     options = parser.parse_args()
-    parts, edges = options.only.split(","), options.edges
+    parts, edges = options.only, options.edges
     files = {
         part: edge_file(edges * (10 if part == "capped" else 1), part if part in SHAPES else "ends") for part in parts
     }

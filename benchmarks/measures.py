@@ -3,7 +3,6 @@
 python -m benchmarks.measures [--inputs G10k,G1M] [--only pagerank,cores] [--peers igraph]
 """
 
-import argparse
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
@@ -16,6 +15,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import add_choices, parser_of
 from benchmarks.measure import Timed, best_of, data_folder, print_header, print_row
 from benchmarks.networks import SIZES, named_database, named_edges, work_folder
 
@@ -222,9 +222,9 @@ def _runs(inputs: list[str], jobs: list[str]) -> Iterator[tuple[Input, str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in {"inputs": ["G10k", "G1M", "G10M", *REAL], "only": JOBS, "peers": PEERS}.items():
-        parser.add_argument(f"--{option}", default=",".join(default), type=lambda text: text.split(","))
+    parser = parser_of(__doc__, JOBS)
+    add_choices(parser, "--peers", PEERS)
+    parser.add_argument("--inputs", default=["G10k", "G1M", "G10M", *REAL], type=lambda text: text.split(","))
     chosen = parser.parse_args()
     warnings.filterwarnings("ignore", category=RuntimeWarning, module="__main__")  # igraph on scores near 0
     print_header("Job", "Input", "plexmine", *PEERS, "Speed-up", "Difference", "plexmine, cold", "Best peer, cold")

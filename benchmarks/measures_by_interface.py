@@ -3,12 +3,12 @@
 python -m benchmarks.measures_by_interface [--only overview,katz]
 """
 
-import argparse
 import subprocess
 import sys
 from typing import Any
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, print_header, print_row
 from benchmarks.networks import named_database
 
@@ -47,9 +47,7 @@ def _times(name: str, small: pm.Graph, graph: pm.Graph, large: pm.Graph) -> list
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default=",".join(CALLS), type=lambda text: text.split(","))
-    names = parser.parse_args().only
+    names = parser_of(__doc__, CALLS).parse_args().only
     graphs = [pm.open(named_database(size)) for size in ("G10k", "G1M", "G10M")]
     for graph in graphs:
         pm.components(graph)  # builds the matrix

@@ -1,11 +1,10 @@
 """Multiplex communities beside leidenalg and uunet.
 
-    python -m benchmarks.multiplex_communities [--only real|peers|abacus|scale|layers|methods]
+    python -m benchmarks.multiplex_communities [--only real,peers,abacus,scale,layers,methods]
 
 The peers are `pip install leidenalg uunet`. Their times leave out building their graphs, and ours loading the file.
 """
 
-import argparse
 import multiprocessing
 import tempfile
 import time
@@ -14,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
 from benchmarks.networks import planted_network, work_folder
 from plexmine.multiplex.communities.modularity import MultiplexModularity
@@ -115,21 +115,19 @@ def alone(runs: list[tuple[str, tuple[int, int, int], dict]]) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--only", choices=["real", "peers", "abacus", "scale", "layers", "methods"])
-    only = parser.parse_args().only
-    if only in (None, "real") and (data := data_folder()):
+    only = parser_of(__doc__, ["real", "peers", "abacus", "scale", "layers", "methods"]).parse_args().only
+    if "real" in only and (data := data_folder()):
         beside_leidenalg({name: real_multiplex(data, name) for name in REAL}, seeds=5)
-    if only in (None, "peers"):
+    if "peers" in only:
         beside_leidenalg({"10,000 actors, 3 layers": pm.open(planted_multiplex(10_000))}, seeds=2)
-    if only in (None, "abacus"):
+    if "abacus" in only:
         beside_uunet()
-    if only in (None, "scale"):
+    if "scale" in only:
         alone([("multiplex_leiden", (actors, 3, 30), {}) for actors in (100_000, 1_000_000)])
-    if only in (None, "layers"):
+    if "layers" in only:
         couplings = [{"coupling": kind} for kind in ("categorical", "ordinal")]
         alone([("multiplex_leiden", (100_000, 500, 30), options) for options in couplings])
-    if only in (None, "methods"):
+    if "methods" in only:
         names = ["aggregate_communities", "layer_consensus", "abacus", "mux_licod", "multiplex_quality"]
         alone([(name, (actors, 3, 30), {}) for name in names for actors in (10_000, 100_000)])
         alone([(name, (1000, 3, 30), {}) for name in ("lart", "multi_objective", "multiplex_infomap")])

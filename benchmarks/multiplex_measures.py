@@ -3,7 +3,6 @@
 python -m benchmarks.multiplex_measures [--only peers,growth,layers,interfaces] [--measures degree,...]
 """
 
-import argparse
 import subprocess
 import sys
 from collections.abc import Callable
@@ -15,6 +14,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import add_choices, parser_of
 from benchmarks.measure import best_of, data_folder, print_header, print_row
 from benchmarks.multiplex_peers import PEERS, Peers
 from benchmarks.networks import planted_network, work_folder
@@ -124,13 +124,12 @@ def _aucs() -> Path | None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="peers,growth,layers,interfaces")
-    parser.add_argument("--measures", default=",".join(CALLS))
+    parser = parser_of(__doc__, ["peers", "growth", "layers", "interfaces"])
+    add_choices(parser, "--measures", CALLS)
     parser.add_argument("--peer-sizes", default="aucs,1000,10000", help="Numbers of nodes, or aucs.")
     parser.add_argument("--nodes", type=int, default=100_000, help="Of the larger network in the other parts.")
     given = parser.parse_args()
-    parts, measures, nodes = given.only.split(","), given.measures.split(","), given.nodes
+    parts, measures, nodes = given.only, given.measures, given.nodes
     for measure in measures:  # loads the kernels
         from_file(timed_multiplex(200, 3), measure)
     if "peers" in parts:

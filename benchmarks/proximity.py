@@ -3,7 +3,6 @@
 python -m benchmarks.proximity [--only walks,index,center,interfaces] [--inputs G1M,cit-hepth]
 """
 
-import argparse
 import subprocess
 import sys
 from functools import partial
@@ -15,6 +14,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, print_header, print_row
 from benchmarks.networks import SIZES, named_database
 from benchmarks.real_networks import load_network
@@ -126,8 +126,7 @@ def sql_and_command(graph: pm.Graph, file: Path, name: str, options: dict[str, A
 
 def main() -> None:
     parts = {each.__name__: each for each in (walks, index, center, interfaces)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default=",".join(parts), type=lambda text: text.split(","))
+    parser = parser_of(__doc__, parts)
     parser.add_argument("--inputs", default=INPUTS, type=lambda text: text.split(","))
     arguments, data = parser.parse_args(), data_folder()
     graphs = {}

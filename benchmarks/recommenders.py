@@ -1,9 +1,8 @@
-"""The recommenders' quality and speed: python -m benchmarks.recommenders [films] [tags] [peer] [growth] [interfaces]
+"""The recommenders' quality and speed: python -m benchmarks.recommenders [--only PART,...]
 
 `films`, `tags` and `peer` need the public data sets; `peer` also needs scikit-surprise.
 """
 
-import sys
 import tempfile
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 
 BLOCKS = {
@@ -115,7 +115,7 @@ def interfaces(folder):
 if __name__ == "__main__":
     on_data, generating = {"films": films, "tags": tags, "peer": peer}, {"growth": growth, "interfaces": interfaces}
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or [*on_data, *generating]:
+        for part in parser_of(__doc__, [*on_data, *generating]).parse_args().only:
             if part in generating:
                 generating[part](Path(scratch))
             elif data := data_folder():

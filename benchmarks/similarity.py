@@ -3,7 +3,6 @@
 python -m benchmarks.similarity [--only overall,each] [--inputs G10k,G1M] [--graphrole PYTHON]
 """
 
-import argparse
 import subprocess
 from collections.abc import Callable
 from functools import cache, partial
@@ -14,6 +13,7 @@ import polars as pl
 from scipy import sparse
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.attributed_data import load_facebook_pages
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
 from benchmarks.measures import REAL, Input
@@ -215,19 +215,18 @@ def from_file(file: str, job: str) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for option in ("--only", "--inputs"):
-        parser.add_argument(option, type=lambda text: text.split(","))
+    parser = parser_of(__doc__, [*(job.__name__ for job in JOBS), "large"])
+    parser.add_argument("--inputs", type=lambda text: text.split(","))
     parser.add_argument(
         "--graphrole", help="a Python with graphrole, which needs an older pandas than plexmine's tests"
     )
     chosen = parser.parse_args()
     print_header("Job", "Input", "plexmine", "Peers", "Speed-up", "Difference")
     for job, inputs in JOBS.items():
-        for name in chosen.inputs or inputs if not chosen.only or job.__name__ in chosen.only else ():
+        for name in chosen.inputs or inputs if job.__name__ in chosen.only else ():
             if data_folder() or name not in (*REAL, "movielens"):
                 run(job, name, chosen.graphrole)
-    if not chosen.only or "large" in chosen.only:
+    if "large" in chosen.only:
         print_header("Job", "Input", "First call", "Second call", "Peak MB")
         for name in chosen.inputs or ["G1M", "G10M"]:
             for label in LARGE:

@@ -1,6 +1,6 @@
 """Subgroup discovery against pysubgroup and sd4py, and its other uses by themselves.
 
-    python -m benchmarks.subgroups [--peers PYTHON] [--only PART ...] [--patience SECONDS]
+    python -m benchmarks.subgroups [--peers PYTHON] [--only PART,...] [--patience SECONDS]
 
 The peers need Java and an environment of their own, whose interpreter `--peers` names:
 
@@ -17,6 +17,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.attributed_data import load_facebook_pages, load_lastfm
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 from benchmarks.networks import work_folder
@@ -165,8 +166,7 @@ def main(arguments: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parts = ["adult", "binary", "numeric", "tenfold", "uses"]
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = parser_of(__doc__, parts)
     parser.add_argument("--peers")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--patience", type=float, default=90)
     main(parser.parse_args())

@@ -5,7 +5,6 @@
 Peers start from arrays in memory, and plexmine from a file.
 """
 
-import argparse
 import subprocess
 import sys
 import time
@@ -20,6 +19,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
 from benchmarks.networks import work_folder
 from benchmarks.real_networks import load_network
@@ -214,9 +214,7 @@ def main() -> None:
         "cmd": cmd_beside_svd,
         "scans": planted_scans,
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default=",".join(parts), type=lambda text: text.split(","))
-    for part in parser.parse_args().only:
+    for part in parser_of(__doc__, parts).parse_args().only:
         parts[part]()
 
 

@@ -1,12 +1,11 @@
 """Loading and analysing trails, and explaining communities, each at two sizes.
 
-    python -m benchmarks.trails [--only trails|qap|explain] [--size small|large]
+    python -m benchmarks.trails [--only trails,qap,explain] [--size small|large]
 
 The peers are scikit-bio's Mantel test and scikit-learn's decision tree. They start from arrays in memory, and plexmine
 from an open file.
 """
 
-import argparse
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, in_fresh_process, print_header, print_row
 from benchmarks.networks import planted_network, work_folder
 
@@ -115,11 +115,10 @@ def on_explaining(scale: int) -> None:
 
 def main() -> None:
     parts = {"trails": on_trails, "qap": on_qap, "explain": on_explaining}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
+    parser = parser_of(__doc__, parts)
     parser.add_argument("--size", choices=SIZES)
     chosen = parser.parse_args()
-    for part in [chosen.only] if chosen.only else parts:
+    for part in chosen.only:
         for size in [chosen.size] if chosen.size else SIZES:
             parts[part](SIZES[size])
 

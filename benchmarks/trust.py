@@ -3,7 +3,6 @@
 python -m benchmarks.trust [--only reputation,netprobe,words] [--dictionary DATABASE] [--small]
 """
 
-import argparse
 import subprocess
 import sys
 import time
@@ -14,6 +13,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.measure import best_of, in_fresh_process, print_header, print_row
 from benchmarks.networks import named_database, planted_network, work_folder
 from benchmarks.trust_inputs import generated_votes, precision_and_recall, vote_graph, with_rings
@@ -133,8 +133,7 @@ def time_words(dictionary: Path | None, small: bool) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="reputation,netprobe,words", type=lambda text: text.split(","))
+    parser = parser_of(__doc__, ["reputation", "netprobe", "words"])
     parser.add_argument("--dictionary", type=Path, help="a dictionary graph, as docs/synonyms.md builds it")
     parser.add_argument("--small", action="store_true", help="leave out the largest size")
     given = parser.parse_args()
