@@ -44,6 +44,12 @@ Seed = Annotated[int, Range(least=0, most=2**63 - 1)]
 Fraction = Annotated[float, Range(least=0, most=1)]
 Share = Annotated[float, Range(above=0, most=1)]
 Positive = Annotated[float, Range(above=0)]
+NonNegative = Annotated[float, Range(least=0)]
+Natural = Annotated[int, Range(least=0, most=2**31 - 1)]
+Permutations = Annotated[int, Range(least=0, most=10**7)]
+Rank = Annotated[int, Range(least=1, most=1000)]
+Damping = Annotated[float, Range(least=0.001, most=0.999)]
+"""The chance that a walk goes on. It is clear of 0 and 1, so that one can divide by it and sum the walk's steps."""
 
 
 @dataclass(frozen=True)
