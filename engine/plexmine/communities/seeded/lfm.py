@@ -7,10 +7,9 @@ import numpy as np
 from plexmine.communities.partition import cover_result
 from plexmine.communities.seeded.covering import distinct, grow_from_seeds
 from plexmine.communities.seeded.growth import Goal
-from plexmine.communities.seeded.licod import Similarity
 from plexmine.communities.seeded.local import terrain_of
 from plexmine.core.graph import Graph
-from plexmine.core.options import Count, Range, Seed
+from plexmine.core.options import Count, Range, Seed, Share
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 
@@ -20,7 +19,7 @@ def lfm(
     graph: Graph,
     *,
     resolution: Annotated[float, Range(above=0, most=10)] = 1.0,
-    merge_similarity: Similarity = 0.75,
+    merge_similarity: Share = 0.75,
     max_size: Count | None = 10_000,
     seed: Seed = 0,
 ) -> Result:

@@ -17,7 +17,7 @@ from plexmine.core.chaining import NodeColumn
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Range
+from plexmine.core.options import Count, Fraction, Range, Share
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -25,7 +25,6 @@ from plexmine.core.result import Result
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Similarity: TypeAlias = Annotated[float, Range(above=0, most=1)]
 Distance: TypeAlias = Callable[[Longs, Longs, int], tuple[Any, Any]]
 """From the leaders, their groups and a width: so many of each node's nearest groups, and their distances."""
 
@@ -58,7 +57,7 @@ def licod(
     *,
     centrality: NodeColumn | None = None,
     dominance: Fraction = 0.9,
-    merge_similarity: Similarity = 0.9,
+    merge_similarity: Share = 0.9,
     method: Literal["borda", "kemeny"] = "borda",
     overlap: Fraction = 0.0,
     candidates: Count = 8,

@@ -12,12 +12,11 @@ from plexmine.communities.partition import community_links, cover_result, modula
 from plexmine.communities.seeded.covering import distinct, grow_from_seeds
 from plexmine.communities.seeded.growth import Goal, Measure
 from plexmine.communities.seeded.leaders import centrality_of, find_leaders
-from plexmine.communities.seeded.licod import Similarity
 from plexmine.communities.seeded.local import terrain_of
 from plexmine.core.arrays import Longs
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
-from plexmine.core.options import Count, Fraction, Seed
+from plexmine.core.options import Count, Fraction, Seed, Share
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 
@@ -34,7 +33,7 @@ def seed_centric(
     centrality: NodeColumn | None = None,
     dominance: Fraction = 0.8,
     measure: Measure = "m",
-    merge_similarity: Similarity = 0.5,
+    merge_similarity: Share = 0.5,
     overlapping: bool = False,
     max_size: Count | None = 10_000,
     seed: Seed = 0,

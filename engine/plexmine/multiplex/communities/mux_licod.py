@@ -9,12 +9,12 @@ import polars as pl
 from plexmine.communities.partition import community_links
 from plexmine.communities.seeded.ballots import nearest_groups
 from plexmine.communities.seeded.leaders import centrality_of
-from plexmine.communities.seeded.licod import Similarity, elect, licod_result
+from plexmine.communities.seeded.licod import elect, licod_result
 from plexmine.core.arrays import Floats, Ints, Longs
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Range
+from plexmine.core.options import Count, Fraction, Range, Share
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.multiplex.communities.modularity import MultiplexModularity, divisible_layers
@@ -29,7 +29,7 @@ def mux_licod(
     centrality: NodeColumn | None = None,
     threshold: Fraction = 0.0,
     dominance: Fraction = 0.9,
-    merge_similarity: Similarity = 0.9,
+    merge_similarity: Share = 0.9,
     method: Literal["borda", "kemeny"] = "borda",
     overlap: Fraction = 0.0,
     candidates: Count = 8,
