@@ -7,7 +7,7 @@ import numpy as np
 
 from plexmine.attributed.described.dimensions import Dimensions, conjunction
 from plexmine.attributed.described.holdings import edge_ends
-from plexmine.attributed.described.limits import TIME_LIMIT, Clock, GroupSize, Width, at_largest_size
+from plexmine.attributed.described.limits import TIME_LIMIT, Clock, GroupSize, at_largest_size
 from plexmine.attributed.described.results import Group, described_result, inner_edges, plain_links, without_overlap
 from plexmine.communities.covers.dense_quasi_cliques import dense_quasi_cliques
 from plexmine.communities.covers.incidence import incidence
@@ -15,7 +15,7 @@ from plexmine.core.arrays import Floats, Ints
 from plexmine.core.graph import Graph
 from plexmine.core.matrices import link_matrix
 from plexmine.core.notes import note, warn
-from plexmine.core.options import Count, Fraction, Positive, Range
+from plexmine.core.options import Count, Fraction, NonNegative, Positive, Range
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -39,8 +39,8 @@ def copam(
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
     selectors: Mapping[str, str] | None = None,
-    spread: Width = 0.5,
-    max_range: Mapping[str, Width] | None = None,
+    spread: NonNegative = 0.5,
+    max_range: Mapping[str, NonNegative] | None = None,
     max_overlap: Fraction | None = None,
     time_limit: Positive | None = TIME_LIMIT,
 ) -> Result:

@@ -9,13 +9,13 @@ import polars as pl
 from plexmine.attributed.described.cluster_rules import Redundancy
 from plexmine.attributed.described.clusters import Cluster, Powers, aim_at, best_clusters
 from plexmine.attributed.described.dimensions import AgreeingEnds, Dimensions, conjunction
-from plexmine.attributed.described.limits import MAX_STEPS, TIME_LIMIT, Clock, Gamma, GroupSize, Width, at_largest_size
+from plexmine.attributed.described.limits import MAX_STEPS, TIME_LIMIT, Clock, Gamma, GroupSize, at_largest_size
 from plexmine.attributed.described.results import Group, degree_density, described_result, plain_links
 from plexmine.attributed.described.states import attribute_layers, states_of
 from plexmine.communities.covers.degree_quasi_cliques import links_needed
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Positive, Range, Share
+from plexmine.core.options import Count, NonNegative, Positive, Range, Share
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -35,8 +35,8 @@ def gamer(
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
     selectors: Mapping[str, str] | None = None,
-    spread: Width = 0.5,
-    max_range: Mapping[str, Width] | None = None,
+    spread: NonNegative = 0.5,
+    max_range: Mapping[str, NonNegative] | None = None,
     density_power: Power = 1.0,
     size_power: Power = 1.0,
     length_power: Power = 1.0,

@@ -12,7 +12,6 @@ Found = TypeVar("Found")
 
 Gamma = Annotated[float, Range(least=0.5, most=1)]
 GroupSize = Annotated[int, Range(least=2, most=2**31 - 1)]
-Width = Annotated[float, Range(least=0)]
 
 TIME_LIMIT = 60.0
 MAX_STEPS = 1_000_000

@@ -8,7 +8,7 @@ import polars as pl
 from plexmine.attributed.described.clusters import CONTAINED, Cluster, Powers, aim_at, best_clusters
 from plexmine.attributed.described.dimensions import ROUNDING, Dimensions, conjunction, quartile_range
 from plexmine.attributed.described.holdings import edge_ends
-from plexmine.attributed.described.limits import MAX_STEPS, TIME_LIMIT, Clock, Gamma, GroupSize, Width, at_largest_size
+from plexmine.attributed.described.limits import MAX_STEPS, TIME_LIMIT, Clock, Gamma, GroupSize, at_largest_size
 from plexmine.attributed.described.results import Group, degree_density, described_result
 from plexmine.attributed.described.states import Layers, attribute_layers, joined, states_of
 from plexmine.communities.covers.degree_quasi_cliques import links_needed
@@ -17,7 +17,7 @@ from plexmine.core.checks import require_edges
 from plexmine.core.graph import Graph
 from plexmine.core.matrices import link_matrix
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Positive, Share
+from plexmine.core.options import Count, NonNegative, Positive, Share
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS, Selector
@@ -37,8 +37,8 @@ def mimag(
     min_size: GroupSize | None = None,
     min_layers: Count = 2,
     gamma: Gamma = 0.5,
-    spread: Width = 1.0,
-    max_range: Mapping[str, Width] | None = None,
+    spread: NonNegative = 1.0,
+    max_range: Mapping[str, NonNegative] | None = None,
     edge_overlap: Share = 0.25,
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
