@@ -16,7 +16,7 @@ from plexmine.core.arrays import Adjacency, Floats, Longs
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Range
+from plexmine.core.options import Count, Fraction, Range, Share
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -50,7 +50,7 @@ def labelrank(
     graph: Graph,
     *,
     inflation: Annotated[float, Range(least=1)] = 2.0,
-    cutoff: Annotated[float, Range(above=0, most=1)] | None = None,
+    cutoff: Share | None = None,
     agreement: Fraction = 0.5,
     max_iterations: Count = 1000,
 ) -> Result:

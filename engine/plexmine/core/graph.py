@@ -4,14 +4,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from plexmine.core.graph_data import GraphData
 from plexmine.core.narrowing import narrow
 from plexmine.core.network import Network
-from plexmine.core.options import Range, convert_options
+from plexmine.core.options import Natural, convert_options
 from plexmine.core.periods import Period
 from plexmine.core.signatures import readable_signature
 from plexmine.core.view import Weights
@@ -50,7 +50,7 @@ class Graph(GraphData):
         edge_filter: str | None = None,
         weights: Weights | None = None,
         around: Sequence[str] | None = None,
-        hops: Annotated[int, Range(least=0, most=2**31 - 1)] = 1,
+        hops: Natural = 1,
         slices: Period | None = None,
     ) -> "Graph":
         """A part of this graph. Nothing is copied.

@@ -20,7 +20,7 @@ from plexmine.core.arrays import Bools, Ints
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Fraction, Positive, Range
+from plexmine.core.options import Count, Fraction, NonNegative, Positive, Range
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -48,7 +48,7 @@ def dcm(
     starts: Count = 500,
     max_patterns: Annotated[int, Range(least=1, most=200)] = 6,
     max_length: Count = 3,
-    min_gain: Annotated[float, Range(least=0)] = 2.0,
+    min_gain: NonNegative = 2.0,
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
     selectors: Mapping[str, str] | None = None,

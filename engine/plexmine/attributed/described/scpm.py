@@ -1,7 +1,7 @@
 """Attribute sets that go with dense subgraphs."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -16,7 +16,7 @@ from plexmine.communities.covers.degree_quasi_cliques import links_needed
 from plexmine.core.arrays import Ints
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Fraction, Positive, Range
+from plexmine.core.options import Count, Fraction, Natural, NonNegative, Positive
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -41,14 +41,14 @@ def scpm(
     gamma: Gamma = 0.6,
     min_support: Count | None = None,
     min_coverage: Fraction = 0.0,
-    min_lift: Annotated[float, Range(least=0)] = 0.0,
+    min_lift: NonNegative = 0.0,
     max_length: Count = 3,
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
     selectors: Mapping[str, str] | None = None,
     bins: Bins = DEFAULT_BINS,
     keep_redundant: bool = False,
-    max_groups: Annotated[int, Range(least=0, most=2**31 - 1)] = 3,
+    max_groups: Natural = 3,
     time_limit: Positive | None = TIME_LIMIT,
 ) -> Result:
     """Which kinds of nodes sit in tight groups of their own kind, far more often than chance would have it.

@@ -16,7 +16,7 @@ from plexmine.core.checks import require_edges, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
 from plexmine.core.numbering import numbered
-from plexmine.core.options import Count, Positive, Range, Seed
+from plexmine.core.options import Count, NonNegative, Positive, Range, Seed
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -34,7 +34,7 @@ def cesna(
     ignore: Sequence[str] | None = None,
     bins: Bins = DEFAULT_BINS,
     attribute_weight: Annotated[float, Range(least=0, below=1)] = 0.5,
-    penalty: Annotated[float, Range(least=0)] = 1.0,
+    penalty: NonNegative = 1.0,
     threshold: Positive | None = None,
     min_size: Count = 3,
     max_communities: GroupLimit = 64,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ from plexmine.core.chaining import NodeColumn
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Range, Share
+from plexmine.core.options import Count, Fraction, Natural, Share
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -61,7 +61,7 @@ def licod(
     method: Literal["borda", "kemeny"] = "borda",
     overlap: Fraction = 0.0,
     candidates: Count = 8,
-    max_iterations: Annotated[int, Range(least=0, most=2**31 - 1)] = 100,
+    max_iterations: Natural = 100,
 ) -> Result:
     """Communities around leaders, which nodes choose by distance and then by votes with their neighbours.
 

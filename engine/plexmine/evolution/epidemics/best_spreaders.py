@@ -9,7 +9,7 @@ import polars as pl
 from plexmine.core.arrays import Longs
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
-from plexmine.core.options import Count, Range, Seed
+from plexmine.core.options import Count, Range, Seed, Share
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.evolution.epidemics.contagion import link_chances
@@ -39,7 +39,7 @@ def best_spreaders(
     *,
     k: Count = 10,
     model: Literal["cascade", "threshold"] = "cascade",
-    infection: Annotated[float, Range(above=0, most=1)] | None = None,
+    infection: Share | None = None,
     tolerance: Annotated[float, Range(above=0, below=1)] | None = None,
     directed: bool = True,
     seed: Seed = 0,

@@ -1,7 +1,7 @@
 """Communities in each period, and how they are born, merge, split and die."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from plexmine.core.matrices import link_matrix
 from plexmine.core.matrix_graph import MatrixGraph
 from plexmine.core.notes import note
 from plexmine.core.numbering import numbered
-from plexmine.core.options import Count, Range, Seed
+from plexmine.core.options import Count, Natural, Seed, Share
 from plexmine.core.periods import Period
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
@@ -37,8 +37,8 @@ def track_communities(
     community_method: str = "leiden",
     options: Mapping[str, Any] | None = None,
     partition: NodeColumn | None = None,
-    threshold: Annotated[float, Range(above=0, most=1)] = 0.3,
-    memory: Annotated[int, Range(least=0, most=2**31 - 1)] = 2,
+    threshold: Share = 0.3,
+    memory: Natural = 2,
     min_size: Count = 3,
     seed: Seed = 0,
 ) -> Result:

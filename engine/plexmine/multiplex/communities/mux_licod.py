@@ -1,7 +1,7 @@
 """LICOD with a multiplex's centrality, neighbourhood and distance."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from plexmine.core.arrays import Floats, Ints, Longs
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Range, Share
+from plexmine.core.options import Count, Fraction, Natural, Share
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.multiplex.communities.modularity import MultiplexModularity, divisible_layers
@@ -33,7 +33,7 @@ def mux_licod(
     method: Literal["borda", "kemeny"] = "borda",
     overlap: Fraction = 0.0,
     candidates: Count = 8,
-    max_iterations: Annotated[int, Range(least=0, most=2**31 - 1)] = 100,
+    max_iterations: Natural = 100,
 ) -> Result:
     """Communities around the nodes that lead across layers.
 

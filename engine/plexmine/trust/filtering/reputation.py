@@ -1,7 +1,7 @@
 """Ratings that resist spammers, and the trust in each rater."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,7 @@ import polars as pl
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
-from plexmine.core.options import Count, Positive, Range
+from plexmine.core.options import Count, NonNegative, Positive
 from plexmine.core.periods import Period
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
@@ -27,8 +27,8 @@ def reputation(
     graph: Graph,
     *,
     discriminant: Discriminant = "capped",
-    strength: Annotated[float, Range(least=0)] | None = None,
-    standing: Annotated[float, Range(least=0)] = 0.0,
+    strength: NonNegative | None = None,
+    standing: NonNegative = 0.0,
     scale: Sequence[float] | None = None,
     every: Period | None = None,
     span: Count | None = None,
