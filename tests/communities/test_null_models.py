@@ -63,8 +63,8 @@ def test_memory_follows_the_nodes_in_layers_and_not_their_product():
 def test_a_reward_for_attributes_decides_what_links_leave_open():
     links, colour = csr_array(1 - np.eye(12)), np.arange(12) % 3
     centred = np.eye(3)[colour] - 1 / 3
-    reward = NullModel.of(csr_array(centred), -np.ones(3), np.arange(3))
-    objective = Objective.of(links, NullModel.sum_of([Objective.modularity(links).null, reward]))
+    masses = np.column_stack([Objective.modularity(links).null.mass, centred])
+    objective = Objective.of(links, NullModel.of(csr_array(masses), [1, -1, -1, -1], np.arange(4)))
     found = leiden_hierarchy(objective)
     assert groups_of(found.labels) == groups_of(colour)
     matrix = (links.toarray() - 11 / 12 + centred @ centred.T) / links.sum()

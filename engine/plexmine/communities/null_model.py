@@ -9,7 +9,6 @@ has those for each layer, and a term with sign -1 rewards nodes for sharing it, 
 over a community, so a move costs as many steps as the node has terms, however many there are in all.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -75,17 +74,6 @@ class NullModel:
         masses = hstack([outgoing @ scale, incoming @ scale], "csr")
         return NullModel.of(masses, np.ones(2 * len(layers)), np.r_[layers + len(layers), layers])
 
-    @staticmethod
-    def sum_of(models: Sequence["NullModel"]) -> "NullModel":
-        """What several models of the same nodes expect together."""
-        from scipy.sparse import hstack
-
-        layouts = [model._layout() for model in models]
-        offsets = np.cumsum([0, *(len(terms.sign) for terms in layouts)])
-        partner = np.concatenate([terms.partner + offset for terms, offset in zip(layouts, offsets, strict=False)])
-        sign = np.concatenate([terms.sign for terms in layouts])
-        return NullModel.of(hstack([model._masses() for model in models], "csr"), sign, partner)
-
     @cached_property
     def own(self) -> Floats:
         """The weight expected between each node and itself."""
@@ -118,16 +106,6 @@ class NullModel:
         totals = Totals(np.zeros(slots if hashed else cells), keys, np.zeros(1, np.int64))
         _add_all(self.mass, self.terms, totals, labels)
         return totals
-
-    def _layout(self) -> Terms:
-        size = len(self.mass)
-        return self.terms or Terms(np.arange(size + 1), np.zeros(size, np.int32), np.ones(1), np.zeros(1, np.int32))
-
-    def _masses(self) -> "csr_array":
-        from scipy.sparse import csr_array
-
-        terms = self._layout()
-        return csr_array((self.mass, terms.term, terms.start), shape=(len(terms.start) - 1, len(terms.sign)))
 
 
 def crowded(totals: Totals) -> bool:
