@@ -7,6 +7,7 @@ import polars as pl
 
 from plexmine.core.arrays import Floats, Ints, Longs
 from plexmine.core.graph import Graph
+from plexmine.core.matrices import entry_rows
 from plexmine.core.options import Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -86,7 +87,7 @@ def _transposed_order(matrix: "csr_array") -> Longs:
 
 
 def _edges(graph: Graph, matrix: "csr_array", values: Floats, symmetric: bool) -> pl.DataFrame:
-    sources, targets = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)), matrix.indices
+    sources, targets = entry_rows(matrix), matrix.indices
     if symmetric:
         values = values + values[_transposed_order(matrix)]
         sources, targets, values = (column[sources < targets] for column in (sources, targets, values))

@@ -16,7 +16,7 @@ from plexmine.attributed.described.limits import Clock
 from plexmine.attributed.described.states import plain_layer, states_of
 from plexmine.communities.covers.degree_quasi_cliques import links_needed
 from plexmine.core.arrays import Bools, Floats, Ints, Longs
-from plexmine.core.matrices import link_matrix
+from plexmine.core.matrices import entry_rows, link_matrix
 from plexmine.core.progress import Progress
 from plexmine.measures.core_numbers import coreness
 from plexmine.measures.links import Links
@@ -135,7 +135,7 @@ class SetSearch:
     def _children(self, parents: _Batch) -> tuple[_Batch, Longs]:
         """The frequent sets with one more, commoner item that have edges enough for a quasi-clique."""
         rows, width = self._shared[parents.edge], self._shared.shape[1]
-        row = np.repeat(np.arange(len(parents.edge)), np.diff(rows.indptr))
+        row = entry_rows(rows)
         is_new = rows.indices < parents.items.min(axis=1, initial=width)[parents.owner][row]
         row = row[is_new]
         owner, keys = _numbered(parents.owner[row] * width + rows.indices[is_new])

@@ -12,6 +12,7 @@ from plexmine.attributed.described.results import Words
 from plexmine.communities.covers.agreement import Agreement
 from plexmine.communities.covers.node_sets import neighbour_sets
 from plexmine.core.arrays import Floats, Ints, Longs
+from plexmine.core.matrices import entry_rows
 from plexmine.core.scales import Scale, Selector
 from plexmine.core.selectors import Described
 from plexmine.errors import unknown
@@ -69,7 +70,7 @@ class Dimensions:
         held, ends = self.held, edge_ends(links)
         entries = csr_array((np.arange(1, held.nnz + 1, dtype=np.int32), held.indices, held.indptr), held.shape)
         at_source, at_target = at_both_ends(entries, held, *ends), at_both_ends(held, entries, *ends)
-        edge = np.repeat(np.arange(len(ends[0])), np.diff(at_source.indptr))
+        edge = entry_rows(at_source)
         source, target = at_source.data - 1, at_target.data - 1
         close = np.abs(self.values[source] - self.values[target]) <= self.width[at_source.indices]
         return AgreeingEnds(edge[close], source[close], target[close])
@@ -91,7 +92,7 @@ class Dimensions:
     def shared_by(self, sets: "csr_array") -> "csr_array":
         """For a 0/1 matrix of sets by nodes, the boolean matrix of sets by the dimensions in which they agree."""
         counts = (sets @ self.held.astype(np.int32)).sorted_indices()
-        row = np.repeat(np.arange(sets.shape[0]), np.diff(counts.indptr))
+        row = entry_rows(counts)
         agrees = counts.data == np.diff(sets.indptr)[row]
         for dimension, values in enumerate(self._numbers.T, len(self._selectors)):
             own, entries = values[sets.indices], np.flatnonzero(agrees & (counts.indices == dimension))

@@ -7,6 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from plexmine.core.arrays import Longs
+from plexmine.core.matrices import entry_rows
 from plexmine.prediction.labels.evidence import ATTRIBUTES, FURTHER, NEIGHBOURS, TWO_AWAY, Surroundings
 from plexmine.prediction.wording import counted
 
@@ -60,7 +61,7 @@ def reasons_for(
 
 
 def _neighbours(links: csr_array, codes: Longs, chosen: Longs, kind: str) -> pl.Series:
-    rows, theirs = np.repeat(np.arange(len(chosen)), np.diff(links.indptr)), codes[links.indices]
+    rows, theirs = entry_rows(links), codes[links.indices]
     same, known = (np.bincount(rows[each], minlength=len(chosen)) for each in (theirs == chosen[rows], theirs >= 0))
     verb = pl.when(pl.col("same") == 1).then(pl.lit("has")).otherwise(pl.lit("have"))
     words = pl.format("{} of {}{} {} it", "same", counted("known", "labelled neighbour"), pl.lit(kind), verb)
@@ -71,7 +72,7 @@ def _neighbours(links: csr_array, codes: Longs, chosen: Longs, kind: str) -> pl.
 
 
 def _best_feature(held: csr_array, effects: Any, chosen: Longs, names: list[str]) -> pl.Series:
-    rows = np.repeat(np.arange(len(chosen)), np.diff(held.indptr))
+    rows = entry_rows(held)
     table = pl.DataFrame({"row": rows, "feature": held.indices, "effect": effects[held.indices, chosen[rows]]})
     best = table.filter(pl.col("effect") > 0).group_by("row").agg(pl.col("feature").get(pl.col("effect").arg_max()))
     words = "its attributes point to it, above all " + pl.Series(names, dtype=pl.String).gather(best["feature"])
