@@ -12,7 +12,6 @@ from plexmine.communities.dendrogram import check_community_count
 from plexmine.communities.multilevel import louvain_hierarchy
 from plexmine.communities.objective import Objective
 from plexmine.communities.partition import modularity, partition_result
-from plexmine.communities.restarts import Tick, independent_runs
 from plexmine.communities.rows import NODES_A_CALL, Ids, Rows, Tallies, Tally, compacted, visiting_order
 from plexmine.core.arrays import Floats
 from plexmine.core.graph import Graph
@@ -20,6 +19,7 @@ from plexmine.core.numbering import numbered
 from plexmine.core.options import Range, Seed
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
+from plexmine.core.restarts import Tick, independent_runs
 from plexmine.core.result import Result
 
 if TYPE_CHECKING:

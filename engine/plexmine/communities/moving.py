@@ -10,10 +10,10 @@ import numpy as np
 
 from plexmine.communities.null_model import Terms, Totals, add_mass, crowded, expected
 from plexmine.communities.objective import Objective
-from plexmine.communities.restarts import Tick
 from plexmine.communities.rows import NODES_A_CALL, Ids, Rows, Tallies, Tally, fetch_ahead, shift_leads, tally_links
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.restarts import Tick
 
 ROUNDING = 1e-10
 """A gain below this share of the weights that it was computed from is noise."""

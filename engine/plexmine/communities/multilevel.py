@@ -9,10 +9,10 @@ import numpy as np
 from plexmine.communities.moving import move_nodes
 from plexmine.communities.objective import Objective
 from plexmine.communities.refining import refine
-from plexmine.communities.restarts import Tick, independent_runs
 from plexmine.communities.rows import Ids, Rows, Tallies, compacted, grouped, visiting_order
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.progress import Progress
+from plexmine.core.restarts import Tick, independent_runs
 
 _RANDOMNESS = 0.01
 """The paper's θ, as a share of the mean link weight."""

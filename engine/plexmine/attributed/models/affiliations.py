@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from plexmine.attributed.models.merging import members_of
-from plexmine.communities.restarts import Tick
 from plexmine.core.arrays import Adjacency, Floats, Longs
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.restarts import Tick
 
 STRONGEST = 10.0
 _NODES_A_CALL = 4096

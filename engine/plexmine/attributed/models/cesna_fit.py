@@ -10,9 +10,9 @@ from plexmine.attributed.models.affiliations import Links, log_chance
 from plexmine.attributed.models.halving import halves, split
 from plexmine.attributed.models.merging import members_of
 from plexmine.attributed.models.regressions import Logits, Regressions
-from plexmine.communities.restarts import Tick, independent_runs
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.progress import Progress
+from plexmine.core.restarts import Tick, independent_runs
 
 _FOLDS = 10
 _DOUBTS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8)

@@ -8,9 +8,9 @@ from scipy.sparse import csr_array
 
 from plexmine.attributed.guided.matrices import marks_at
 from plexmine.attributed.models.reassigning import Counts
-from plexmine.communities.restarts import Tick
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.numbering import numbered
+from plexmine.core.restarts import Tick
 
 _PARTNERS = 5
 _CELLS_AT_ONCE = 1_000_000

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from plexmine.communities.restarts import Tick
 from plexmine.communities.rows import NODES_A_CALL
 from plexmine.core.arrays import Adjacency, Floats, Longs, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.restarts import Tick
 
 _NEGLIGIBLE = 16.0
 """A group that is less likely than the best by so many nats gets no share."""

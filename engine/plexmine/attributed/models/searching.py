@@ -12,12 +12,12 @@ from plexmine.attributed.features import Features
 from plexmine.attributed.models.halving import halves, split
 from plexmine.communities.multilevel import louvain_hierarchy
 from plexmine.communities.objective import Objective
-from plexmine.communities.restarts import Tick, independent_runs
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.notes import note
 from plexmine.core.numbering import numbered
 from plexmine.core.options import Range
 from plexmine.core.progress import Progress
+from plexmine.core.restarts import Tick, independent_runs
 from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError
 

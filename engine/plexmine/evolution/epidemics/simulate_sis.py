@@ -7,7 +7,6 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import polars as pl
 
-from plexmine.communities.restarts import Tick, independent_runs
 from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, Longs
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
@@ -15,6 +14,7 @@ from plexmine.core.kernels import kernel, lean_kernel
 from plexmine.core.options import Count, Fraction, Positive, Range, Seed, Share
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
+from plexmine.core.restarts import Tick, independent_runs
 from plexmine.core.result import Result
 from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_ranges
