@@ -16,9 +16,9 @@ from plexmine.attributed.described.cluster_search import BELOW, COVERED, UNDECID
 from plexmine.attributed.described.limits import Clock
 from plexmine.attributed.described.states import States
 from plexmine.communities.covers.node_sets import NodeSets
-from plexmine.communities.covers.stopping import stoppable
 from plexmine.core.arrays import Bools, Floats, Ints, kernel_array
 from plexmine.core.progress import Progress
+from plexmine.core.stopping import stoppable
 from plexmine.core.threads import map_tasks
 
 CONTAINED = Redundancy(1.0, 1.0, 0.0, False)

@@ -15,7 +15,6 @@ from plexmine.attributed.described.results import Group, described_result, inner
 from plexmine.attributed.described.splits import Levels, best_split, language_of
 from plexmine.communities.covers.incidence import community_numbers
 from plexmine.communities.covers.node_sets import NodeSets
-from plexmine.communities.covers.stopping import stoppable
 from plexmine.core.arrays import Bools, Ints
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.graph import Graph
@@ -25,6 +24,7 @@ from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins, describe_nodes
+from plexmine.core.stopping import stoppable
 from plexmine.core.threads import map_tasks
 from plexmine.measures.core_numbers import coreness
 from plexmine.measures.links import Links

@@ -6,7 +6,6 @@ import numpy as np
 
 from plexmine.communities.covers.maximal_cliques import covering_cliques
 from plexmine.communities.covers.node_sets import NodeSets
-from plexmine.communities.covers.stopping import stoppable
 from plexmine.communities.partition import cover_result
 from plexmine.core.arrays import Bools, Ints, Longs
 from plexmine.core.graph import Graph
@@ -14,6 +13,7 @@ from plexmine.core.kernels import lean_kernel
 from plexmine.core.options import Range
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.stopping import stoppable
 from plexmine.errors import PlexmineError
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from plexmine.communities.covers.node_sets import NodeSets
-from plexmine.communities.covers.stopping import stoppable
 from plexmine.core.arrays import Bools, Ints
+from plexmine.core.stopping import stoppable
 from plexmine.core.threads import map_ranges
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ import numpy as np
 
 from plexmine.communities.covers.incidence import incidence, similar_rows
 from plexmine.communities.covers.node_sets import NodeSets, uncontained
-from plexmine.communities.covers.stopping import stoppable
 from plexmine.communities.seeded.growth import Goal, Grower, Terrain
 from plexmine.core.arrays import Bools, Ints
 from plexmine.core.notes import note
 from plexmine.core.progress import Progress
+from plexmine.core.stopping import stoppable
 from plexmine.core.threads import run_workers
 
 # Small communities grow faster than threads can take turns.

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from plexmine.communities.covers.node_sets import NodeSets
-from plexmine.communities.covers.stopping import stoppable
 from plexmine.communities.partition import community_links, cover_result
 from plexmine.communities.seeded.growth import Goal, Grower, Measure, Terrain
 from plexmine.core.arrays import Bools, Ints
@@ -16,6 +15,7 @@ from plexmine.core.notes import collecting, note
 from plexmine.core.options import Count
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.stopping import stoppable
 from plexmine.core.threads import map_tasks
 from plexmine.errors import PlexmineError
 
