@@ -123,6 +123,14 @@ def test_an_attribute_does_not_explain_itself_and_lone_nodes_get_no_rule():
     assert any("1 of 3 communities have no rule" in each for each in found.notes)
 
 
+def test_a_rule_that_selects_nearly_everyone_is_none():
+    # 86% of the members against 79% of the others: beyond chance, but of no use for telling them apart.
+    inside = np.arange(20_000) < 2000
+    nodes = pl.DataFrame({"node": range(20_000), "cited": np.arange(20_000) % 100 < np.where(inside, 86, 79)})
+    found = pm.explain_communities(pm.load(":memory:", nodes=nodes), partition=cover(inside))
+    assert found.table["description"].to_list() == [None]
+
+
 def test_shuffled_partitions_are_seldom_significant():
     graph, alarms = pm.load(":memory:", nodes=people(1, 120)), 0
     for seed in range(100):

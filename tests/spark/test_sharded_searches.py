@@ -12,7 +12,7 @@ from plexmine.core.graph import Graph
 from plexmine.core.shards import Held
 from plexmine.errors import PlexmineError
 from plexmine.patterns.community_qualities import QUALITIES
-from plexmine.patterns.sharded import rounds, value_counts
+from plexmine.patterns.sharded import network, rounds, value_counts
 from plexmine.patterns.sharded.reading import shuffled
 from tests.spark.searches import assert_same_search, firm
 
@@ -124,6 +124,31 @@ def test_directed_edges_and_targets_from_frames(graph):
     assert len(check("subgroups", mail, target=graph.nodes().select("node", "age").head(2000), max_length=2)) > 0
 
 
+def test_attributes_of_every_type():
+    random = np.random.default_rng(0)
+
+    def columns(rows):
+        number = pl.Series(random.integers(3000, size=rows))
+        return {
+            "price": number.cast(pl.Decimal(9, 2)) / 8,
+            "unbounded": pl.Series(random.normal(size=rows)).scatter([1, 2, 3], [np.inf, -np.inf, np.nan]),
+            "narrow": pl.Series(random.normal(size=rows), dtype=pl.Float32),
+            "hour": (number % 4 * 3600 * 10**9).cast(pl.Time),
+            "codes": pl.Series(random.integers(6, size=(rows, 2)).tolist()),
+            "place": pl.Series([{"x": each} for each in number]),
+            "nothing": pl.Series([None] * rows, dtype=pl.String),
+            "^row.*$": pl.Series(random.permutation(rows)),
+            "team_id": number,
+        }
+
+    ends = dict(zip(("source", "target"), random.integers(2000, size=(2, 6000)), strict=True))
+    edges = pl.DataFrame({**ends, "weight": random.random(6000), **columns(6000)})
+    graph = pm.load(":memory:", edges=edges, nodes=pl.DataFrame({"node": range(2000), **columns(2000)}))
+    assert len(check("comodo", graph, max_length=2, selectors={"node": "price > 9"})) > 0
+    assert len(check("subgroups", graph, target="degree", max_length=2, selectors={"node": "price > 9"})) > 0
+    assert len(check("subgroups", graph, target="weight", rows="edges", max_length=1, k=100)) > 0
+
+
 MODELS = {
     "mean": ["score"],
     "variance": ["score"],
@@ -207,6 +232,17 @@ def test_views_without_edges_or_nodes_are_refused(small):
         pm.comodo(in_shards(small.view(edge_filter="weight < -99")))
     with pytest.raises(PlexmineError, match="There are no nodes"):
         pm.subgroups(in_shards(small.view(node_filter="age > 999")), target="score")
+
+
+def test_too_many_members_stay_away_from_the_driver(graph, monkeypatch):
+    expected = pm.comodo(graph)
+    monkeypatch.setattr(network, "_MOST_MEMBERS", expected["members"].height)
+    assert_same_search(pm.comodo(in_shards(graph)), expected)
+    monkeypatch.setattr(network, "_MOST_MEMBERS", expected["members"].height - 1)
+    found = pm.comodo(in_shards(graph))
+    assert found.table.equals(expected.table)
+    assert found["members"].is_empty()
+    assert "too many for the driver" in found.notes[-1]
 
 
 def test_a_time_limit_stops_after_the_first_round(graph):

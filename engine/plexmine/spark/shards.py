@@ -3,12 +3,14 @@
 Shards are cached but keep their lineage, so Spark builds those of a lost executor again from the files.
 """
 
+import gc
 import io
 import operator
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import polars as pl
@@ -85,7 +87,7 @@ def frame_shards(frame: DataFrame, count: int, deal: Deal) -> SparkShards[pl.Dat
     def packed(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for some in _gathered(batches):
             rows = pl.DataFrame(some, schema=empty.columns).cast(empty.schema)
-            parts = {shard: _packed(part) for shard, part in enumerate(deal(rows, count)) if part.height}
+            parts = {shard: _packed(part) for shard, part in enumerate(_in_task(deal, rows, count)) if part.height}
             yield pa.record_batch(
                 [pa.array(list(parts), pa.int32()), pa.array(list(parts.values()))], ["shard", "rows"]
             )
@@ -140,5 +142,13 @@ def _kept(rdd: "RDD[Other]") -> "RDD[Other]":
 
 
 def _in_task(work: Callable[..., Other], *arguments: Any) -> Other:
-    os.environ.setdefault("PLEXMINE_THREADS", "1")  # Spark runs a task on each core
+    _prepare_worker(len(sys.modules))
     return work(*arguments)
+
+
+@cache
+def _prepare_worker(modules: int) -> None:
+    """Once for each number of loaded modules."""
+    os.environ.setdefault("PLEXMINE_THREADS", "1")  # Spark runs a task on each core
+    # Spark collects garbage after each task. Walking through the libraries would take longer than a small task does.
+    gc.freeze()

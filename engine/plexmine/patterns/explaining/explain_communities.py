@@ -69,7 +69,8 @@ def explain_communities(
     """Who belongs to each community, as a short rule over attributes.
 
     A rule is a disjunction of conjunctions of attribute values, tags and numeric intervals. It is chosen for a high F1,
-    less `min_improvement` for each selector. Each conjunction is the best that the others allow, by exhaustive search.
+    less `min_improvement` for each selector, which must exceed the F1 of selecting every node. Each conjunction is the
+    best that the others allow, by exhaustive search.
 
     Rows `community, size, description, predicate, precision, recall, f1, p_value`, the largest community first, with
     NULL where no rule is worth its length. `predicate` is a SQL condition on `nodes`. `precision` is the share of the

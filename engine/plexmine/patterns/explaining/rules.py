@@ -2,7 +2,8 @@
 
 A rule's score is its F1 less a cost for each selector. Conjunctions are added one at a time, and then each is replaced
 by the best that the others allow, until none improves. That finds the best single conjunction for certain, but it can
-hide two narrower ones that are better together, so a second attempt starts from precise conjunctions.
+hide two narrower ones that are better together, so a second attempt starts from precise conjunctions. A rule must
+score more than the empty one, which selects every node.
 """
 
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from plexmine.core.arrays import Ints, Words
 from plexmine.patterns.explaining.terms import TermSpace, bit_count, bit_set, term_measure
 from plexmine.patterns.items import Pattern
+from plexmine.patterns.ranking import found
 from plexmine.patterns.search import Goal, search
 
 Rule = tuple[Pattern, ...]
@@ -55,8 +57,9 @@ class RuleSearch:
         rule = self._polished(self._grown((), 1.0))
         if rule and self._limits.max_terms > 1 and self._score(rule) < 1 - 2 * self._limits.cost - _TIE:
             other = self._polished(self._grown((), _PRECISE))
-            return other if self._score(other) > self._score(rule) + _TIE else rule
-        return rule
+            rule = other if self._score(other) > self._score(rule) + _TIE else rule
+        everyone = Fit(self._size, self._rows, self._size)
+        return rule if self._score(rule) > everyone.shares[2] + _TIE else ()
 
     def fit(self, rule: Rule) -> Fit:
         matched = self._matched(rule)
@@ -92,12 +95,17 @@ class RuleSearch:
             floor = to_beat + limits.cost * length + _TIE
             if floor >= most or missed < limits.min_size:
                 break
-            self._space.aim(measure._replace(floor=floor))
-            found, _, complete = search(self._space, Goal(1, length, None, deadline=limits.deadline))
-            self.complete &= complete
-            if found:
-                best = tuple(sorted([*rule, found[0].pattern]))
-                to_beat = found[0].quality - limits.cost * length
+            if length == 1:
+                qualities = self._space.aim(measure._replace(floor=floor)).quality
+                better = sorted(found((int(item),), qualities[item]) for item in np.flatnonzero(qualities > floor))
+            elif self._space.raise_floor(floor) < length:
+                break
+            else:
+                better, _, complete = search(self._space, Goal(1, length, None, deadline=limits.deadline))
+                self.complete &= complete
+            if better:
+                best = tuple(sorted([*rule, better[0].pattern]))
+                to_beat = better[0].quality - limits.cost * length
         self._extensions[rule, recall_weight] = best
         return best
 

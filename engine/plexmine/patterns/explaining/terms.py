@@ -6,7 +6,7 @@ many, so counting those stops early: the work follows the size of the community 
 
 import math
 from copy import copy
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -80,20 +80,28 @@ class TermSpace(SubgroupSpace):
             own._hopeful = np.r_[np.arange(self.covers.frequent), np.flatnonzero(held >= least)]
         return own
 
-    def aim(self, measure: TermMeasure) -> None:
+    def aim(self, measure: TermMeasure) -> Scores:
+        """Search by this measure from now on, and score each item by itself."""
         self.measure = measure
+        self._singles = Scores(np.zeros(len(self.family), np.int64), *np.full((2, len(self.family)), -np.inf))
+        hopeful = super().scores(self._hopeful[:, None].astype(np.int32), estimates=True)
+        for of_all, of_hopeful in zip(self._singles, hopeful, strict=True):
+            of_all[self._hopeful] = of_hopeful
+        return self._singles
+
+    def raise_floor(self, floor: float) -> int:
+        """Returns how many items can still be part of a conjunction above it."""
+        self.measure = cast(TermMeasure, self.measure)._replace(floor=floor)
+        size, quality, estimate = self._singles
+        quality[quality <= floor], size[estimate <= floor], estimate[estimate <= floor] = -np.inf, 0, -np.inf
+        return int(np.count_nonzero(size))
 
     def lane_count(self) -> int:
         return 1  # the communities share the cores
 
     def scores(self, patterns: Ints, *, estimates: bool = False) -> Scores:
         """Of all items by themselves."""
-        scores = Scores(np.zeros(len(patterns), np.int64), np.zeros(len(patterns)), np.zeros(len(patterns)))
-        for all_items, hopeful in zip(
-            scores, super().scores(patterns[self._hopeful], estimates=estimates), strict=True
-        ):
-            all_items[self._hopeful] = hopeful
-        return scores
+        return self._singles
 
 
 @lean_step

@@ -63,7 +63,8 @@ def counted_columns(shards: Shards[list[Coded]]) -> list[Counted]:
 def items_in(items: Items, columns: list[Coded]) -> Items:
     """The items of all shards, for the rows of one."""
     rows = columns[0].row_count
-    return replace(items, columns=columns, row_count=rows, sizes=items.sizes * (rows / max(items.row_count, 1)))
+    sizes = np.ceil(items.sizes * (rows / max(items.row_count, 1))).astype(np.int64)
+    return replace(items, columns=columns, row_count=rows, sizes=sizes)
 
 
 def _is_listed(column: Coded) -> bool:

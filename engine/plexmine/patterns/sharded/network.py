@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from plexmine.core.arrays import Longs
+from plexmine.core.arrays import Ints
 from plexmine.core.checks import require_edges
 from plexmine.core.graph import Graph
+from plexmine.core.notes import warn
 from plexmine.core.selectors import Described, Describers, node_scales, wanted_of_nodes
 from plexmine.core.shards import Shards
 from plexmine.patterns.coding import flags
@@ -20,13 +21,24 @@ from plexmine.patterns.items import Pattern, coded_columns, items_from
 from plexmine.patterns.search import Space
 from plexmine.patterns.sharded.columns import in_common_codes, items_in, values_of
 from plexmine.patterns.sharded.communities import CommunityShard, ShardedCommunities
-from plexmine.patterns.sharded.reading import dealt, in_key_order, node_shards, places_by_shard, sharded, shuffled
+from plexmine.patterns.sharded.reading import (
+    copy_of,
+    dealt,
+    in_key_order,
+    node_shards,
+    places_by_shard,
+    sharded,
+    shuffled,
+)
+
+# So many fit into what Spark lets a driver collect by default.
+_MOST_MEMBERS = 20_000_000
 
 
 class _Links(NamedTuple):
     adjacency: csr_array
     """Its columns are the shard's own nodes, and then their neighbours by shard and key."""
-    wanted: list[Longs]
+    wanted: list[Ints]
     """For each shard, the own nodes that have a neighbour there. Links go both ways, so no shard has to ask."""
 
 
@@ -34,8 +46,8 @@ class ShardedNetwork:
     def __init__(self, graph: Graph, describers: Describers, quality: str, min_size: int) -> None:
         count = sharded(graph).shard_count(max(graph.contents.node_count, sum(each.edges for each in graph.layers)))
         names, conditions = wanted_of_nodes(graph, describers)
-        rows = node_shards(graph, count, ["node", *names], conditions)
-        self._ids = rows.map(lambda rows: in_key_order(rows.select("node_key", "node")))
+        rows = node_shards(graph, count, names, conditions, copied=["node"])
+        self._ids = rows.map(lambda rows: in_key_order(rows.select("node_key", copy_of("node", rows))))
         arcs = sharded(graph).shards("SELECT source_key, target_key FROM view_pairs", count, _both_ways)
         graph.note_ignored_weights()
         scales = node_scales(graph, values_of(rows, names, describers.bins), conditions, describers)
@@ -55,15 +67,17 @@ class ShardedNetwork:
         return self._space_of(shuffled(self._by_node, _stacked, random))
 
     def survey(self, patterns: Sequence[Pattern]) -> Survey:
-        facts, members = (
-            self._space.parts.zip(self._by_node)
-            .zip(self._ids)
-            .total(
-                lambda shard: survey(*shard[0], shard[1], patterns),
-                lambda first, second: Survey(first.facts + second.facts, first.members.vstack(second.members)),
+        parts, members = self._space.parts, self.nodes * len(patterns)
+        if members > _MOST_MEMBERS:
+            members = parts.total(lambda part: sum(len(part.members(pattern)) for pattern in patterns))
+        if members > _MOST_MEMBERS:
+            warn(
+                f"The part members is empty, since its {members:,} rows are too many for the driver. A community is "
+                "the ends of the edges in view(node_filter=predicate); or lower k."
             )
-        )
-        return Survey(facts, members.sort("rank", "node_key").drop("node_key"))
+        shards = parts.zip(self._by_node).zip(self._ids)
+        facts, rows = shards.total(partial(_survey, patterns, members <= _MOST_MEMBERS), _of_both)
+        return Survey(facts, rows.sort("rank", "node_key").drop("node_key"))
 
     def _space_of(self, by_node: Shards[csr_array]) -> ShardedCommunities:
         family, quality, min_size, whole = (
@@ -80,6 +94,17 @@ class ShardedNetwork:
         described = self._links.zip(by_node)
         parts = described.zip(described.exchange(_to_neighbours, lambda _, rows: _stacked(rows))).map(shard_of)
         return ShardedCommunities(parts, family, measure_of(quality, min_size, np.zeros(0, np.int32), whole))
+
+
+def _survey(
+    patterns: Sequence[Pattern], with_members: bool, shard: tuple[tuple[CommunityShard, csr_array], pl.DataFrame]
+) -> Survey:
+    facts, members = survey(*shard[0], shard[1], patterns)
+    return Survey(facts, members if with_members else members.clear())
+
+
+def _of_both(first: Survey, second: Survey) -> Survey:
+    return Survey(first.facts + second.facts, first.members.vstack(second.members))
 
 
 def _both_ways(pairs: pl.DataFrame, count: int) -> list[pl.DataFrame]:

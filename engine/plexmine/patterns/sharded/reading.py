@@ -1,7 +1,7 @@
 """Dealing the rows of a query out to shards, and shuffling rows among them."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 
@@ -29,12 +29,24 @@ def sharded(graph: Graph) -> ShardedGraph:
 
 
 def node_shards(
-    graph: Graph, count: int, names: Sequence[str], conditions: Sequence[Scale] = ()
+    graph: Graph, count: int, names: Sequence[str], conditions: Sequence[Scale] = (), copied: Iterable[str] = ()
 ) -> Shards[pl.DataFrame]:
-    """`node_key` and these columns. A node lies in the shard `node_key % count`, where the keys rise."""
+    """`node_key` and these columns. A node lies in the shard `node_key % count`.
+
+    The `copied` ones stand apart, for `copy_of`, since a selector may have the name of one.
+    """
     columns = [*map(identifier, names), *(f"{each.condition} AS {identifier(each.attribute)}" for each in conditions)]
+    columns += [f"{identifier(name)} AS {identifier(hidden(name))}" for name in copied]
     query = f"SELECT {', '.join(['nodes.node_key', *columns])} FROM view_nodes AS nodes"
     return sharded(graph).shards(query, count, partial(dealt, pl.col("node_key")))
+
+
+def hidden(name: str) -> str:
+    return f"plexmine_{name}"
+
+
+def copy_of(name: str, rows: pl.DataFrame) -> pl.Series:
+    return rows.get_column(hidden(name)).rename(name)
 
 
 def in_key_order(nodes: pl.DataFrame) -> pl.DataFrame:

@@ -57,7 +57,8 @@ def fill_in_rounds(space: Refiner, ranking: Ranking, rules: Rules, deadline: flo
             length = branches.paths.shape[1] + 1
             has_hope = branches.estimate > needed(ranking.bar(), length)
             # A branch is refined by those of its lower siblings that still have hope.
-            hopeful, place = np.flatnonzero(has_hope), np.cumsum(has_hope) - has_hope
+            hopeful = np.flatnonzero(has_hope)
+            place: Longs = np.cumsum(has_hope) - has_hope
             waiting = waiting[has_hope[waiting] & (place[waiting] > place[branches.first_sibling[waiting]])]
             if not len(waiting):
                 continue

@@ -9,14 +9,14 @@ import polars as pl
 
 from plexmine.core.chaining import NodeColumn, one_row_a_node
 from plexmine.core.graph import Graph
-from plexmine.core.scales import Scale, Values
+from plexmine.core.scales import Values
 from plexmine.core.selectors import Described, Describers, node_scales, wanted_of_nodes
 from plexmine.core.shards import Shards
 from plexmine.patterns.coding import Coded, encode
 from plexmine.patterns.edge_rows import edge_rows_query, edge_scales, in_roles, wanted_of_edges
 from plexmine.patterns.items import coded_columns
 from plexmine.patterns.sharded.columns import values_of
-from plexmine.patterns.sharded.reading import dealt, in_key_order, node_shards, sharded
+from plexmine.patterns.sharded.reading import copy_of, dealt, hidden, in_key_order, node_shards, sharded
 from plexmine.patterns.subgroup.clusters import Ends
 from plexmine.patterns.subgroup.edge_targets import edge_columns, looked_up, pair_values
 from plexmine.patterns.subgroup.population import as_node_target, edge_columns_read, stored_names, without_targets
@@ -35,18 +35,16 @@ def node_rows(graph: Graph, targets: Sequence[NodeColumn], describers: Describer
     stored, getters, names = [name for name in own if name], list[_Getter](), []
     for target, name in zip(targets, own, strict=True):
         if name:
-            getters.append(partial(_column, name))
+            getters.append(partial(copy_of, name))
         else:
             with as_node_target(graph, target):
                 values = one_row_a_node(graph, target, "target")
             name = values.columns[1]
-            getters.append(partial(looked_up, values=values.select("node", value=pl.nth(1)), name=name))
+            getters.append(partial(_by_id, values.select("node", value=pl.nth(1)), name))
         names.append(name)
     wanted, conditions = wanted_of_nodes(graph, describers._replace(ignore=[*(describers.ignore or ()), *stored]))
-    # A selector may have the name of a target.
-    read = [*wanted, *["node"] * (not all(own))]
-    hidden = [Scale(_hidden(name), "condition", condition=identifier(name)) for name in set(stored)]
-    rows = node_shards(graph, sharded(graph).shard_count(graph.contents.node_count), read, [*conditions, *hidden])
+    count, copied = sharded(graph).shard_count(graph.contents.node_count), sorted({name or "node" for name in own})
+    rows = node_shards(graph, count, wanted, conditions, copied)
     scales = without_targets(
         node_scales(graph, values_of(rows, wanted, describers.bins), conditions, describers), names
     )
@@ -80,19 +78,15 @@ def edge_rows(graph: Graph, targets: Sequence[NodeColumn], describers: Describer
         of_nodes = values_of(nodes, list(wanted.at_ends), describers.bins)
     scales, at_ends = edge_scales(graph, wanted, values_of(rows, wanted.own, describers.bins), of_nodes, describers)
     directed, has_trails = all(layer.directed for layer in graph.layers), "trail" in read
+    of_edge = ["layer_key", *columns, *(each.attribute for each in wanted.conditions)]
 
     def described(rows: pl.DataFrame) -> Read:
-        rows = rows.sort(
-            "source_key",
-            "target_key",
-            rows.select(
-                map(rows.get_column, [*columns, "layer_key", *(each.attribute for each in wanted.conditions)])
-            ).hash_rows(),
-        )
+        # Whichever way the rows arrived, so that a task that runs again gives the same.
+        rows = rows.sort("source_key", "target_key", rows.select(map(rows.get_column, of_edge)).hash_rows())
         coded, places = coded_columns(Described(scales, rows)), np.arange(2 * rows.height).reshape(2, -1)
         for scale in at_ends:
             place = list(wanted.at_ends).index(scale.attribute)
-            both = pl.concat([rows.get_column(_hidden(f"{end}_{place}")).rename(scale.attribute) for end in _ENDS])
+            both = pl.concat([rows.get_column(hidden(f"{end}_{place}")).rename(scale.attribute) for end in _ENDS])
             coded += in_roles(encode(scale, both), wanted.at_ends[scale.attribute], *places)
         keys = rows["source_key"].to_numpy(), rows["target_key"].to_numpy()
         return coded, [get(rows) for get in getters], Ends(*keys, directed, _trails(rows) if has_trails else None)
@@ -100,17 +94,13 @@ def edge_rows(graph: Graph, targets: Sequence[NodeColumn], describers: Describer
     return rows, described
 
 
-def _hidden(name: str) -> str:
-    return f"plexmine_{name}"
-
-
-def _column(name: str, rows: pl.DataFrame) -> pl.Series:
-    return rows.get_column(_hidden(name)).rename(name)
+def _by_id(values: pl.DataFrame, name: str, rows: pl.DataFrame) -> pl.Series:
+    return looked_up(copy_of("node", rows).to_frame(), values, name)
 
 
 def _with_ends(edges: str, attributes: Sequence[str]) -> str:
     columns = [
-        f"{end}_node.{identifier(name)} AS {_hidden(f'{end}_{place}')}"
+        f"{end}_node.{identifier(name)} AS {hidden(f'{end}_{place}')}"
         for end in _ENDS
         for place, name in enumerate(attributes)
     ]

@@ -78,13 +78,13 @@ class MeanTarget:
         """The values as the measure has them: whole numbers, as large as their sum allows."""
         scaled = values - self._middle
         np.ldexp(scaled, self._exponent, out=scaled)
-        whole = np.rint(scaled, out=scaled).astype(np.int64)
+        whole: Longs = np.rint(scaled, out=scaled).astype(np.int64)
         return whole if self._sign > 0 else -whole
 
     def factors(self, sizes: Floats) -> Floats:
         """The entries of the measure's `factor` for these sizes."""
-        factors = self._factor(sizes, self.measure.rows, self.mean, self._deviation)
-        return np.ldexp(factors, -self._exponent) / self.unit
+        factors: Floats = np.ldexp(self._factor(sizes, self.measure.rows, self.mean, self._deviation), -self._exponent)
+        return factors / self.unit
 
     def space(self, items: Items, rows: Arranged, *, is_shard: bool = False) -> MeanSpace:
         factor = np.zeros(0 if is_shard else self.measure.rows + 1)

@@ -56,7 +56,8 @@ class ModelTarget:
     ) -> None:
         targets, names, rows = population.targets, population.names, population.size
         self._model, self._names = model, names
-        for name, (least, minus_most) in zip(names, targets.total(_bounds, np.minimum), strict=True):
+        bounds: Floats = targets.total(_bounds, np.minimum)
+        for name, (least, minus_most) in zip(names, bounds, strict=True):
             if least == -minus_most:
                 raise PlexmineError(
                     f"{name} is the same in every row, so no model can be fitted. Choose another target."
