@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.cache import Cache
-from plexmine.core.graph import Graph, Value
+from plexmine.core.graph import Graph
+from plexmine.core.graph_data import Value
 from plexmine.errors import PlexmineError
 
 if TYPE_CHECKING:
