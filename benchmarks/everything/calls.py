@@ -22,7 +22,7 @@ _NEEDED: dict[str, dict[str, Any]] = {
     "predict_ratings": {"pairs": _PAIRS},
     "project": {"onto": "item"},
     "projected_correlation": {"other": "l1"},
-    "qap": {"first": "l0", "second": "l1"},
+    "qap": {"layer": "l0", "other_layer": "l1"},
     "recommend_tags": {"pairs": _PAIRS},
     "subgroup_counts": {"target": "score"},
     "subgroups": {"target": "score"},
