@@ -3,7 +3,6 @@
 PLEXMINE_DATA=FOLDER python -m benchmarks.attributed_models [--only planted,searches,speed,interfaces]
 """
 
-import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +15,7 @@ import plexmine as pm
 from benchmarks.arguments import parser_of
 from benchmarks.attributed_data import load_facebook_pages, load_twitch
 from benchmarks.labelled_networks import load_caltech, load_cora, load_polblogs
-from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
+from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, run_command
 from benchmarks.networks import planted_network, work_folder
 from benchmarks.published_searches import bagc_bound, pics_bits
 from tests.attributed.planted import crossed, faint
@@ -72,11 +71,11 @@ def interfaces() -> None:
     print_header("twitch-engb, seconds", "Python", "SQL", "Command")
     for name in METHODS:
         getattr(pm, name)(crossed(size=10).graph)
-        command = [sys.executable, "-m", "plexmine_cli", name, str(path), "--format=csv"]
+        command = [name, str(path), "--format=csv"]
         calls = [
             partial(getattr(pm, name), pm.open(path)),
             partial(pm.open(path).sql, f"FROM {name}()"),
-            partial(subprocess.run, command, check=True, capture_output=True),
+            partial(run_command, *command),
         ]
         print_row([f"`{name}`", *(best_of(call, repeats=1).seconds for call in calls)])
 

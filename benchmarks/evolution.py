@@ -4,8 +4,6 @@ python -m benchmarks.evolution [--only diameters,fits,spectra,sis,interfaces] [-
 """
 
 import argparse
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,7 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import add_choices, parser_of
-from benchmarks.measure import best_of, data_folder, print_header, print_row
+from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
 from benchmarks.networks import SIZES, named_database, named_edges, work_folder
 
 CALLS: dict[str, dict[str, Any]] = {
@@ -167,10 +165,10 @@ def _times(name: str, graphs: list[pm.Graph], file: Path) -> list[float]:
     function, options = getattr(pm, name), CALLS[name]
     in_sql = f"FROM {name}({', '.join(f'{option} := {value!r}' for option, value in options.items())})"
     flags = ["--format=csv", *(f"--{option}={value}" for option, value in options.items())]
-    command = [sys.executable, "-m", "plexmine_cli", name.replace("_", "-"), str(file), *flags]
+    command = [name.replace("_", "-"), str(file), *flags]
     function(graphs[0], **options)  # loads the kernels
     calls = [lambda graph=graph: function(graph, **options) for graph in graphs]
-    calls += [lambda: graphs[1].sql(in_sql), lambda: subprocess.run(command, check=True, capture_output=True)]
+    calls += [lambda: graphs[1].sql(in_sql), lambda: run_command(*command)]
     return [best_of(call, budget=0.5).seconds for call in calls]
 
 

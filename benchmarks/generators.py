@@ -18,7 +18,7 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
+from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, run_command
 
 SNAP_INITIATOR = "0.964 0.577; 0.577 0.061"
 SNAP_SECONDS = 33.1
@@ -178,11 +178,11 @@ def fits(scale: float) -> None:
         with tempfile.TemporaryDirectory() as folder:
             file = os.fspath(Path(folder, "routers.duckdb"))
             graph = pm.load(file, edges=data / "as20000102" / "as20graph.txt", directed=True)
-            command = [sys.executable, "-m", "plexmine_cli", "kronfit", file, "--loops"]
+            command = ["kronfit", file, "--loops"]
             ways: dict[str, Callable[[], Any]] = {
                 "Python": lambda: pm.kronfit(graph, loops=True),
                 "SQL": lambda: graph.sql("FROM kronfit(loops := true)"),
-                "Command": lambda: subprocess.run(command, check=True, capture_output=True),
+                "Command": lambda: run_command(*command),
             }
             print_header("kronfit on as20000102", "Seconds", f"Against SNAP's recorded {SNAP_SECONDS} s")
             for name, way in ways.items():

@@ -29,10 +29,13 @@ def best_of(work: Callable[[], Value], repeats: int = 3, budget: float = 3.0) ->
     return Timed(min(times), value)
 
 
+def run_command(*arguments: object) -> None:
+    """Run `plexmine` with these arguments, as a whole process."""
+    subprocess.run([sys.executable, "-m", "plexmine_cli", *map(str, arguments)], check=True, capture_output=True)
+
+
 def time_command(*arguments: object) -> float:
-    """The seconds of one run of the command line, as a whole process."""
-    command = [sys.executable, "-m", "plexmine_cli", *map(str, arguments)]
-    return best_of(lambda: subprocess.run(command, check=True, capture_output=True), repeats=1).seconds
+    return best_of(lambda: run_command(*arguments), repeats=1).seconds
 
 
 def in_fresh_process(work: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:

@@ -3,13 +3,11 @@
 python -m benchmarks.measures_by_interface [--only overview,katz]
 """
 
-import subprocess
-import sys
 from typing import Any
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.measure import best_of, print_header, print_row
+from benchmarks.measure import best_of, print_header, print_row, run_command
 from benchmarks.networks import named_database
 
 CALLS: dict[str, dict[str, Any]] = {
@@ -34,14 +32,14 @@ def _times(name: str, small: pm.Graph, graph: pm.Graph, large: pm.Graph) -> list
     function, options = getattr(pm, name), CALLS[name]
     in_sql = f"FROM {name}({', '.join(f'{option} := {value}' for option, value in options.items())})"
     flags = ["--format=csv", *(f"--{option}={value}" for option, value in options.items())]
-    command = [sys.executable, "-m", "plexmine_cli", name.replace("_", "-"), str(named_database("G1M")), *flags]
+    command = [name.replace("_", "-"), str(named_database("G1M")), *flags]
     function(small, **options)  # loads the kernels
     calls = [
         lambda: function(small, **options),
         lambda: function(graph, **options),
         lambda: function(large, **options),
         lambda: graph.sql(in_sql),
-        lambda: subprocess.run(command, check=True, capture_output=True),
+        lambda: run_command(*command),
     ]
     return [best_of(call, budget=0.7).seconds for call in calls]
 

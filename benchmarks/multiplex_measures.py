@@ -3,8 +3,6 @@
 python -m benchmarks.multiplex_measures [--only peers,growth,layers,interfaces] [--measures degree,...]
 """
 
-import subprocess
-import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -15,7 +13,7 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import add_choices, parser_of
-from benchmarks.measure import best_of, data_folder, print_header, print_row
+from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
 from benchmarks.multiplex_peers import PEERS, Peers
 from benchmarks.networks import planted_network, work_folder
 
@@ -109,9 +107,9 @@ def interfaces(measures: list[str], path: Path) -> None:
             for key, value in options.items()
         ]
         output = ["--output", work_folder() / "multiplex-result.parquet"]
-        command = [sys.executable, "-m", "plexmine_cli", name.replace("_", "-"), path, *flags, *output]
+        command = [name.replace("_", "-"), path, *flags, *output]
         python, sql = from_file(path, measure), best_of(lambda query=query: pm.open(path).sql(query), 1)
-        shell = best_of(lambda command=command: subprocess.run(command, check=True, capture_output=True), 1)
+        shell = best_of(lambda command=command: run_command(*command), 1)
         print_row([measure, python, sql.seconds, shell.seconds])
 
 

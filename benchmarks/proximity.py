@@ -3,8 +3,6 @@
 python -m benchmarks.proximity [--only walks,index,center,interfaces] [--inputs G1M,cit-hepth]
 """
 
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +13,7 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.measure import best_of, data_folder, print_header, print_row
+from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
 from benchmarks.networks import SIZES, named_database
 from benchmarks.real_networks import load_network
 from plexmine.quoting import literal
@@ -119,8 +117,8 @@ def sql_and_command(graph: pm.Graph, file: Path, name: str, options: dict[str, A
     """The seconds of one call in SQL on the open graph, and of one command on its file."""
     query = f"FROM {name}({', '.join(f'{option} := {literal(value)}' for option, value in options.items())})"
     flags = [f"--{option}={','.join(each) if isinstance(each, list) else each}" for option, each in options.items()]
-    command = [sys.executable, "-m", "plexmine_cli", name.replace("_", "-"), str(file), "--format=csv", *flags]
-    calls = [partial(graph.sql, query), partial(subprocess.run, command, check=True, capture_output=True)]
+    command = [name.replace("_", "-"), str(file), "--format=csv", *flags]
+    calls = [partial(graph.sql, query), partial(run_command, *command)]
     return [best_of(call, 2, 0.5).seconds for call in calls]
 
 

@@ -5,8 +5,6 @@
 Peers start from arrays in memory, and plexmine from a file.
 """
 
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +18,7 @@ from scipy.sparse.linalg import svds
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
+from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, run_command
 from benchmarks.networks import work_folder
 from benchmarks.real_networks import load_network
 from benchmarks.tensor_data import FLOW_MODES, flows, hour, load_tagging, scan
@@ -159,11 +157,11 @@ def at_two_sizes() -> None:
         query = f"FROM {name}({', '.join(f'{option} := {literal(value)}' for option, value in options.items())})"
         words = {option: ",".join(map(str, np.atleast_1d(value))) for option, value in options.items()}
         flags = [f"--{option.replace('_', '-')}={value}" for option, value in words.items()]
-        command = [sys.executable, "-m", "plexmine_cli", name.replace("_", "-"), str(small), "--format=csv", *flags]
+        command = [name.replace("_", "-"), str(small), "--format=csv", *flags]
         ways = [
             partial(run, name, small, **options),
             partial(afresh, pm.Graph.sql, pm.open(small), query),
-            partial(subprocess.run, command, check=True, capture_output=True),
+            partial(run_command, *command),
         ]
         times = [best_of(way, budget=0.8).seconds for way in ways]
         (seconds, _), peak = in_fresh_process(timed, name, large, options)

@@ -3,8 +3,6 @@
 python -m benchmarks.trust [--only reputation,netprobe,words] [--dictionary DATABASE] [--small]
 """
 
-import subprocess
-import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -14,7 +12,7 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.measure import best_of, in_fresh_process, print_header, print_row
+from benchmarks.measure import best_of, in_fresh_process, print_header, print_row, run_command
 from benchmarks.networks import named_database, planted_network, work_folder
 from benchmarks.trust_inputs import generated_votes, precision_and_recall, vote_graph, with_rings
 from benchmarks.trust_peers import numpy_propagation, scipy_central, scipy_filtering, vote_matrices
@@ -54,11 +52,11 @@ def _first_call(name: str, small: Path, path: Path) -> float:
 def _by_interface(name: str, small: Path, path: Path, graph: pm.Graph) -> tuple[list[object], pm.Result]:
     first, peak = in_fresh_process(_first_call, name, small, path)
     found = getattr(pm, name)(graph)
-    command = [sys.executable, "-m", "plexmine_cli", name, str(path), "--format=csv"]
+    command = [name, str(path), "--format=csv"]
     calls = [
         lambda: getattr(pm, name)(graph),
         lambda: graph.sql(f"FROM {name}()"),
-        lambda: subprocess.run(command, check=True, capture_output=True),
+        lambda: run_command(*command),
     ]
     return [first, *(best_of(call, budget=1.0).seconds for call in calls), round(peak)], found
 
@@ -126,8 +124,8 @@ def time_words(dictionary: Path | None, small: bool) -> None:
             pm.synonyms(graph, word=word, method=method)
             seconds.append(time.perf_counter() - began)
         query = f"FROM synonyms(word := '{words[0]}', method := '{method}')"
-        command = [sys.executable, "-m", "plexmine_cli", "synonyms", path, f"--word={words[0]}", f"--method={method}"]
-        others = [partial(graph.sql, query), partial(subprocess.run, command, check=True, capture_output=True)]
+        command = ["synonyms", path, f"--word={words[0]}", f"--method={method}"]
+        others = [partial(graph.sql, query), partial(run_command, *command)]
         times = [seconds[0], np.median(seconds[1:-1]), max(seconds[1:-1]), seconds[-1]]
         print_row([method, *(1000 * each for each in [*times, *(best_of(call, 2).seconds for call in others)])])
 
