@@ -23,15 +23,15 @@ def attribute_guesses(symmetric: "csr_array", count: int, starts: int, random: n
     for _ in range(_SMOOTHING_ROUNDS):
         vectors = _orthonormal(scale * (symmetric @ (scale * vectors)))
     sides = vectors[:, 1:] / np.maximum(degrees[:, None] * scale, scale)
-    starts = []
+    guesses = []
     for index in range(starts):
         # From all attributes to none start at an eigenvector. The others share the degrees.
         used = round(count * (1 - index / max(starts - 1, 1)))
         columns = _two_sided(sides[:, :used], random)
         spread = np.log1p(degrees) - np.log1p(degrees).mean()
         noisy = spread[:, None] / (spread.std() or 1) + random.normal(size=(size, count - used))
-        starts.append(1 / (1 + np.exp(-np.clip(2 * np.c_[columns, noisy], -4, 4))))
-    return starts
+        guesses.append(1 / (1 + np.exp(-np.clip(2 * np.c_[columns, noisy], -4, 4))))
+    return guesses
 
 
 def _orthonormal(vectors: Floats) -> Floats:
