@@ -5,8 +5,6 @@ python -m benchmarks.generators [--only PART,...] [--scale 0.01]
 
 import math
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -60,11 +58,7 @@ def kronecker(scale: float) -> None:
         names = (Path(folder, str(number)) for number in range(100))
 
         def command(*arguments: object) -> None:
-            subprocess.run(
-                [sys.executable, "-m", "plexmine_cli", "kronecker", *flags, *map(str, arguments)],
-                check=True,
-                capture_output=True,
-            )
+            run_command("kronecker", *flags, *arguments)
 
         ways: dict[str, Callable[[], object]] = {
             "Arrays of node numbers": lambda: edge_count("kronecker", options),
