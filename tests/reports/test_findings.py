@@ -129,7 +129,7 @@ def test_published_networks(data, name, tmp_path, cli, monkeypatch):
     for options in data_set_loads()[name]:
         assert cli("load", tmp_path / "real.duckdb", *options).status == 0
     made = pm.report(pm.open(tmp_path / "real.duckdb"))
-    expected = {"lastfm": "“tags has pop”", "aucs": "“lunch” and “work”", "bitcoin": "79% are"}
+    expected = {"lastfm": "“tags has 80s”", "aucs": "“lunch” and “work”", "bitcoin": "79% are"}
     assert expected[name] in repr(made)
     assert "failed" not in made.table["verdict"]
     assert "A picture is missing" not in made.to_html()

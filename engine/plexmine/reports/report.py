@@ -20,10 +20,8 @@ from plexmine.reports.inquiry import inquire, reason
 from plexmine.reports.page import Card, Masthead, report_page
 from plexmine.reports.study import Study
 
-_COLUMNS = dict.fromkeys(("section", "verdict", "sentence", "evidence"), pl.String) | {
-    "p_value": pl.Float64,
-    "commands": pl.List(pl.String),
-}
+_TEXTS = dict.fromkeys(("section", "verdict", "sentence", "evidence"), pl.String())
+_COLUMNS = pl.Schema({**_TEXTS, "p_value": pl.Float64(), "commands": pl.List(pl.String)})
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,9 @@
 """The periods in which a network broke its pattern."""
 
+import numpy as np
 import polars as pl
 
+from plexmine.core.arrays import Floats
 from plexmine.core.periods import Period
 from plexmine.plots.labels import counted
 from plexmine.reports.findings import Figure, Finding, Verdict
@@ -14,7 +16,7 @@ _CLEAR_ALARM, _MOST_ALARMING = 2, 0.1
 _FEWEST_WINDOWS = 36
 # With so many edges in a usual period, chance leaves none empty.
 _BUSY = 20
-_MANY_LINKS = 300_000
+_MANY_LINKS, _MOST_SQUARED_EDGES = 300_000, 1e12
 
 
 def anomalies(study: Study) -> Finding | None:
@@ -22,17 +24,20 @@ def anomalies(study: Study) -> Finding | None:
         return None
     for every in map(study.period, (200, 1000)):
         if every and len(edges := _edges_by_period(study, every)) >= _FEWEST_WINDOWS:
-            return _watched(study, every, is_busy=edges.median() >= _BUSY)  # type: ignore[operator]
+            return _watched(study, every, edges)
     return None
 
 
-def _edges_by_period(study: Study, every: Period) -> pl.Series:
+def _edges_by_period(study: Study, every: Period) -> Floats:
     query = f"SELECT count(*) FROM view_edges WHERE time IS NOT NULL GROUP BY date_trunc('{every}', time)"
-    return study.graph.select(query).to_series()
+    return study.graph.select(query).to_series().to_numpy().astype(np.float64)
 
 
-def _watched(study: Study, every: Period, *, is_busy: bool) -> Finding | None:
-    model = {"method": "sta", "ranks": [3]} if study.links > _MANY_LINKS else {}
+def _watched(study: Study, every: Period, edges: Floats) -> Finding | None:
+    is_busy, model = bool(np.median(edges) >= _BUSY), dict[str, object]()
+    if study.links > _MANY_LINKS:
+        # sta is the quicker for many small periods, but its work grows with the square of a period's edges.
+        model = {"method": "sta" if edges @ edges <= _MOST_SQUARED_EDGES else "dta", "ranks": [3]}
     # Unlike weights, counts of events mean the same in every network.
     step = study.run("tensor_anomalies", every=every, **model, weights="count" if len(study.weights) else None)
     watched = step.result.table.filter(pl.col("threshold").is_not_null() | pl.col("anomalous"))

@@ -20,7 +20,7 @@ def sizes(study: Study) -> Finding | None:
     step = study.run("layer_summary")
     table = step.result.table.sort("links", descending=True, maintain_order=True)
     largest, smallest = table.row(0, named=True), table.row(-1, named=True)
-    exclusive = table["exclusive_links"].sum() / table["links"].sum()  # type: ignore[operator]
+    exclusive = int(table["exclusive_links"].sum()) / int(table["links"].sum())
     spread = (
         f"have {counted(largest['links'], 'links')} each"
         if largest["links"] == smallest["links"]

@@ -86,8 +86,8 @@ def raters(study: Study) -> Finding | None:
         "description",
         f"Of the {counted(table.height, 'raters')}, those who stray far from the others count less than half in the "
         f"trusted ratings. That applies to {doubted.height:,}.",
-        f"They cast {percent(doubted['votes'].sum() / table['votes'].sum())} of the votes. To disagree is no proof of "
-        "bad faith.",
+        f"They cast {percent(int(doubted['votes'].sum()) / int(table['votes'].sum()))} of the votes."
+        " To disagree is no proof of bad faith.",
         [step],
         doubted.sort("votes", descending=True, maintain_order=True),
         [Figure(step.result, "trust")],
