@@ -65,7 +65,7 @@ footer p { margin-top: 12px; font-size: 14.5px; }
 @media print {
   main { max-width: none; padding: 0; zoom: .75; }
   h2, .summary h3, .claim { break-after: avoid; }
-  .claim, figure, .table, .notes, .commands, li, footer { break-inside: avoid; }
+  article, figure, .table, .notes, .commands, li, footer { break-inside: avoid; }
   .table { overflow: visible; }
   dl, .commands { print-color-adjust: exact; }
   .picture details { display: none; }
