@@ -222,6 +222,14 @@ def test_refusals(options, message):
         pm.node_similarity(lettered("ab bc"), **options)
 
 
+def test_shared_hubs_that_would_take_hours_are_refused_and_a_single_hub_is_not(monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0.0001")
+    fans = "SELECT leaf.range + 9 AS source, hub.range AS target FROM range(20000) AS leaf, range({}) AS hub"
+    assert pm.node_similarity(pm.load(":memory:", edges=fans.format(1)), k=1).table.height == 20_000
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* share the same hubs"):
+        pm.node_similarity(pm.load(":memory:", edges=fans.format(3)))
+
+
 def test_simrank_refuses_hours_of_work_and_names_what_would_do():
     graph = pm.load(":memory:", edges="SELECT range AS source, range + 1 AS target FROM range(200000)")
     with pytest.raises(pm.PlexmineError, match="samples"):

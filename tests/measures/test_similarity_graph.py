@@ -12,7 +12,7 @@ from sklearn.neighbors import kneighbors_graph, radius_neighbors_graph
 from sklearn.preprocessing import scale
 
 import plexmine as pm
-from plexmine.measures.derived import nearest, scan
+from plexmine.measures.derived import nearest
 from tests.support.graphs import graph_of
 
 
@@ -119,14 +119,14 @@ def test_the_links_become_a_layer_with_their_direction():
 
 def test_refusals(monkeypatch):
     graph = of_columns(x=[1e200, 2.0, 3.0], team=["a", "b", "a"])
-    monkeypatch.setattr(scan, "MOST_POINTS", 2)
+    monkeypatch.setenv("PLEXMINE_HOURS", "0")
     for options, message in [
         ({"attributes": ["y"]}, "attribute 'y'"),
         ({"ignore": ["x", "team"]}, "No attribute is left"),
         ({"numeric": ["team"]}, "holds no numbers"),
         ({"standardise": False}, "Scale them"),
         ({"method": "relative_neighbourhood", "epsilon": 1}, "Leave epsilon out"),
-        ({"method": "relative_neighbourhood"}, "limit is 2 nodes"),
+        ({"method": "relative_neighbourhood"}, "Comparing 3 nodes with 3 by their attributes would take"),
     ]:
         with pytest.raises(pm.PlexmineError, match=message):
             pm.similarity_graph(graph, **options)

@@ -1,10 +1,12 @@
 """Connected components."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from plexmine.core.arrays import Adjacency, Ints
+from plexmine.core.arrays import Adjacency, Ints, Longs
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.numbering import numbered
@@ -58,6 +60,18 @@ def weak_labels(symmetric: "csr_array") -> Ints:
         roots, counts = np.unique(root[:: 1 + size // _PROBES], return_counts=True)
         _join_the_rest(links, np.flatnonzero(root != roots[counts.argmax()]).astype(np.int32), root)
     return root
+
+
+def component_blocks(symmetric: "csr_array", least: int) -> Iterator[tuple[Longs, "csr_array"]]:
+    """Whole components with the links among them: one of `least` nodes or more alone, and smaller ones together."""
+    labels = weak_labels(symmetric)
+    sizes = np.bincount(labels)[labels]
+    order = np.lexsort((labels, -sizes))
+    firsts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    firsts = firsts[np.diff(firsts // least, prepend=-1) > 0]
+    ordered = symmetric[order][:, order] if labels.any() else symmetric
+    for first, last in pairwise([*firsts, len(order)]):
+        yield order[first:last], ordered[first:last, first:last]
 
 
 @lean_kernel

@@ -8,7 +8,7 @@ import numpy as np
 from plexmine.core.arrays import Ints
 from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.derived.points import Points
-from plexmine.measures.derived.scan import Scan
+from plexmine.measures.derived.scan import Scan, require_scan_time
 from plexmine.measures.derived.separation import rounded
 from plexmine.measures.derived.tree import Tree
 from plexmine.measures.similarity.best_pairs import Pairs, best_pairs
@@ -16,6 +16,7 @@ from plexmine.measures.similarity.best_pairs import Pairs, best_pairs
 # Past these, a tree's boxes rule out too little.
 _MOST_TREE_NUMBERS = 9
 _MOST_TREE_COLUMNS = 48
+_FEWER = "Use a view, or only a few numbers and small categories, which need no search of all pairs."
 
 
 class Neighbours:
@@ -26,6 +27,7 @@ class Neighbours:
         # Marks that come in many combinations are as hard to box in as numbers.
         spread = numbers + points.marks.nnz / max(points.size, 1) * np.log2(marks + 1) / 8
         few = spread <= _MOST_TREE_NUMBERS and 0 < numbers + marks <= _MOST_TREE_COLUMNS
+        self._points = points
         self._size, self._index = points.size, Tree.of(points) if few else Scan(points)
 
     def nearest(self, k: int, *, within: float = np.inf, sample: int | None = None) -> Pairs:
@@ -43,6 +45,8 @@ class Neighbours:
 
     def _search(self, k: int, within: float, sources: Ints, later_only: bool) -> Pairs:
         index = self._index
+        if isinstance(index, Scan):
+            require_scan_time(self._points, len(sources), _FEWER)
         with libraries_on_one_thread() if isinstance(index, Scan) else nullcontext():
             found = best_pairs(
                 partial(index.new_search, later_only=later_only),

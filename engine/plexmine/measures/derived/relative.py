@@ -15,7 +15,7 @@ from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.threads import libraries_on_one_thread
 from plexmine.measures.derived.nearest import Neighbours
 from plexmine.measures.derived.points import Points
-from plexmine.measures.derived.scan import Block, Bounds, Scan, complete_row
+from plexmine.measures.derived.scan import Block, Bounds, Scan, complete_row, require_scan_time
 from plexmine.measures.derived.separation import GRAIN, rounded, squared_distance
 from plexmine.measures.similarity.best_pairs import Search, Shortlist, best_pairs, code_of, flush, offer, wide
 
@@ -64,6 +64,7 @@ def _equal_points(points: Points) -> tuple[Ints, Ints]:
 
 
 def _among_distinct(points: Points) -> tuple[Ints, Ints]:
+    require_scan_time(points, points.size, "Use knn, or a view.", times=3)
     scan, count = Scan(points), min(_WITNESSES, points.size - 1)
     if count < 1:
         return np.empty(0, np.int32), np.empty(0, np.int32)

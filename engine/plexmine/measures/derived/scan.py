@@ -6,15 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plexmine.core.arrays import Adjacency, Floats, Ints
+from plexmine.core.checks import require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
-from plexmine.errors import PlexmineError
 from plexmine.measures.derived.points import Coordinates, Points
 from plexmine.measures.derived.separation import GRAIN, rounded, squared_distance
 from plexmine.measures.similarity.best_pairs import Search, Shortlist, code_of, flush, is_full, offer, wide
 
-MOST_POINTS = 500_000
-
+_SECONDS_A_PAIR, _SECONDS_A_NUMBER, _SECONDS_A_MARK = 1.5e-9, 3e-11, 1e-9
 _BLOCK_BYTES = 32e6
 _STRETCH = 64
 _CENTRE_SAMPLE = 256
@@ -36,13 +35,16 @@ class Block(NamedTuple):
     sums: Floats
 
 
+def require_scan_time(points: Points, sources: int, alternative: str, times: float = 1) -> None:
+    """Before so many points are each compared with all, in a scan that is so many `times` as slow as the plainest."""
+    shares = np.bincount(points.marks.indices) / max(points.size, 1)
+    a_pair = _SECONDS_A_PAIR + points.numbers.shape[1] * _SECONDS_A_NUMBER + float(shares @ shares) * _SECONDS_A_MARK
+    name = f"Comparing {sources:,} nodes with {points.size:,} by their attributes"
+    require_time(times * a_pair * sources * points.size, name, alternative)
+
+
 class Scan:
     def __init__(self, points: Points) -> None:
-        if points.size > MOST_POINTS:
-            raise PlexmineError(
-                f"This compares all pairs of {points.size:,} nodes, and the limit is {MOST_POINTS:,} nodes. "
-                "Use a view, or knn on a few numbers and small categories, which has no limit."
-            )
         # Far from the origin, the products would round away the distances.
         some = points.numbers[:: max(points.size // _CENTRE_SAMPLE, 1)]
         centred = points.numbers - (np.median(some, axis=0) if points.size else 0)

@@ -12,6 +12,7 @@ from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, Longs, kernel_a
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
 from plexmine.errors import PlexmineError
+from plexmine.measures.search.effort import Pace
 from plexmine.measures.search.lanes import NUMBERS, add, divide, lane_rows, load, multiply, spread, store, total, where
 from plexmine.measures.search.single_source import Tree, forget, search_by_length
 from plexmine.measures.search.sources import all_nodes_in_patches, search_in_tasks
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 _ONE_PATH = 2.0**-960
 # 0.1 + 0.2 and 0.3 are the same length.
 _SAME_LENGTH = 1 + 1e-10
+_BY_HOPS, _BY_LENGTH = Pace(NUMBERS, 3e-9, 2e-8, 12 * NUMBERS), Pace(1, 8e-9, 2e-7, 60)
 
 
 class Dependencies(NamedTuple):
@@ -106,8 +108,7 @@ def dependencies(
             )
 
     sums = zeros()
-    batch_size, footprint = (1, 60) if lengths else (NUMBERS, 12 * NUMBERS)
-    search_in_tasks(search, gather, links, sources, batch=batch_size, bytes_a_node=footprint, label=label)
+    search_in_tasks(search, gather, matrix, sources, _BY_LENGTH if lengths else _BY_HOPS, label)
     return sums
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs, Words, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
+from plexmine.measures.search.effort import Pace
 from plexmine.measures.search.lanes import BITS, any_set, count_set, either, lane_rows, load, store, without
 from plexmine.measures.search.single_source import Tree, forget, search_by_length
 from plexmine.measures.search.sources import all_nodes_in_patches, search_in_tasks
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 # Pushing along a link costs about this many times as much as pulling.
 _PUSH_COST = 5
+_BY_HOPS, _BY_LENGTH = Pace(BITS, 1.5e-10, 1.5e-9, 140), Pace(1, 4e-9, 1.5e-7, 140)
 
 
 class DistanceSums(NamedTuple):
@@ -39,6 +41,7 @@ class _Batch(NamedTuple):
     arriving: Words
     frontier: Ints
     following: Ints
+    touched: Ints
 
 
 def distance_sums(
@@ -63,7 +66,7 @@ def distance_sums(
             _sum_by_length(links, some, Tree.empty(size), inverse, sums)
         else:
             rows = [lane_rows(size, np.uint64) for _ in range(3)]
-            batch = _Batch(*rows, *np.empty((2, size + 1), np.int32))
+            batch = _Batch(*rows, *np.empty((3, size + 1), np.int32))
             for first in range(0, len(some), BITS):
                 _sum_by_hops(links, back, some[first : first + BITS], batch, inverse, sums, pairs)
         return sums, pairs
@@ -73,7 +76,7 @@ def distance_sums(
         all_pairs[:] += found[1]
 
     all_sums, all_pairs = np.zeros((size, 3)), np.zeros(size + 1, np.int64)
-    search_in_tasks(search, gather, links, sources, batch=1 if lengths else BITS, bytes_a_node=140, label=label)
+    search_in_tasks(search, gather, matrix, sources, _BY_LENGTH if lengths else _BY_HOPS, label)
     farthest = np.flatnonzero(all_pairs).max(initial=0)
     return DistanceSums(all_sums[:, 0], all_sums[:, 1], all_sums[:, 2], all_pairs[: farthest + 1])
 
@@ -82,12 +85,10 @@ def distance_sums(
 def _sum_by_hops(
     links: Adjacency, back: Adjacency, sources: Ints, batch: _Batch, inverse: bool, sums: Floats, pairs: Longs
 ) -> None:
-    seen, present, arriving, frontier, following = batch
-    nothing = load(present, 0)
-    for each in range(len(seen)):
-        store(seen, each, nothing)
+    seen, present, arriving, frontier, following, touched = batch
+    nothing, reached = load(present, 0), len(sources)
     for lane in range(len(sources)):
-        frontier[lane] = sources[lane]
+        frontier[lane] = touched[lane] = sources[lane]
         seen[sources[lane], lane >> 6] = present[sources[lane], lane >> 6] = 1 << (lane & 63)
     waiting, hops, pull_cost = len(sources), 0, len(back.neighbours) + len(seen)
     while waiting:
@@ -103,14 +104,17 @@ def _sum_by_hops(
             store(present, entry(frontier, index), nothing)
         for index in range(found):
             node = entry(following, index)
-            new = load(arriving, node)
-            known = either(load(seen, node), new)
+            new, before = load(arriving, node), load(seen, node)
+            known, touched[reached] = either(before, new), node
+            reached += not any_set(before)
             store(seen, node, known)
             if count_set(known) == len(sources):
                 pull_cost -= back.start[node + 1] - back.start[node]
             pairs[hops] += count_set(new)
             _add(sums, node, count_set(new), np.float64(hops), inverse)
         present, arriving, frontier, following, waiting = arriving, present, following, frontier, found
+    for index in range(reached):
+        store(seen, entry(touched, index), nothing)
 
 
 @lean_step

@@ -50,26 +50,47 @@ def search_by_hops(links: Adjacency, source: int, tree: Tree) -> int:
 @lean_kernel
 def search_by_length(links: Adjacency, source: int | np.int64, tree: Tree) -> int:
     """Fill the tree, with the weights as positive lengths, and return how many nodes it holds."""
-    start, neighbours, lengths = links
-    distance, order, parent, place, heap, keys = tree
-    distance[source], parent[source], heap[0] = 0, source, source
+    begin(tree, source)
     waiting, reached = 1, 0
     while waiting:
-        node = entry(heap, 0)
-        waiting -= 1
-        _sink(heap, keys, place, waiting)
-        order[reached], place[node] = node, reached
+        waiting = settle_next(links, tree, waiting, reached)
         reached += 1
-        here = distance[node]
-        for link in row(start, node):
-            other, there = entry(neighbours, link), here + lengths[link]
-            if there < distance[other]:
-                if distance[other] == np.inf:
-                    place[other] = waiting
-                    waiting += 1
-                distance[other], parent[other] = there, node
-                _rise(heap, keys, place, place[other], other, there)
     return reached
+
+
+@lean_step
+def begin(tree: Tree, source: int | np.int64) -> None:
+    """Start Dijkstra's search, with one node waiting and none reached."""
+    tree.distance[source], tree.parent[source], tree.heap[0], tree.keys[0] = 0, source, source, 0
+
+
+@lean_step
+def settle_next(links: Adjacency, tree: Tree, waiting: int, reached: int) -> int:
+    """Move the nearest waiting node to `order[reached]`, follow its links, and return how many nodes wait then."""
+    start, neighbours, lengths = links
+    distance, order, parent, place, heap, keys = tree
+    node = entry(heap, 0)
+    waiting -= 1
+    _sink(heap, keys, place, waiting)
+    order[reached], place[node] = node, reached
+    here = distance[node]
+    for link in row(start, node):
+        other, there = entry(neighbours, link), here + lengths[link]
+        if there < distance[other]:
+            if distance[other] == np.inf:
+                place[other] = waiting
+                waiting += 1
+            distance[other], parent[other] = there, node
+            _rise(heap, keys, place, place[other], other, there)
+    return waiting
+
+
+@lean_step
+def abandon(tree: Tree, waiting: int, reached: int) -> None:
+    """`forget` for a search that was not finished."""
+    for index in range(waiting):
+        tree.distance[tree.heap[index]] = np.inf
+    forget(tree, reached)
 
 
 @lean_kernel

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable
-from typing import TypeVar
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -10,12 +11,17 @@ from plexmine.core.arrays import Adjacency, Bools, Ints
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_tasks
+from plexmine.measures.search.effort import Pace, most_steps, require_search_time
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Outcome = TypeVar("Outcome")
 
 # Tasks of about this many scanned links take well under a second, and still outweigh their set-up.
 _LINKS_A_TASK = 2_000_000
 _FEWEST_TASKS = 8
+_MANY_TASKS = 64
 _SMALL_TASK = 20_000
 _WORKSPACE_BYTES = 4e9
 
@@ -38,34 +44,44 @@ def all_nodes_in_patches(links: Adjacency, patch: int) -> Ints:
 def search_in_tasks(
     search: Callable[[Ints], Outcome],
     gather: Callable[[Outcome], None],
-    links: Adjacency,
+    matrix: "csr_array",
     sources: Ints,
-    *,
-    batch: int,
-    bytes_a_node: int,
+    pace: Pace,
     label: str,
 ) -> None:
     """Call `search` on runs of whole batches of sources, and hand the outcomes to `gather` in their order.
 
     The runs depend on the graph alone, so sums come out the same on any number of threads.
     """
-    cost = len(links.neighbours) + len(links.start)
-    even_share = max(len(sources) // (batch * _FEWEST_TASKS), _SMALL_TASK // cost)
-    run = batch * max(1, min(_LINKS_A_TASK // cost, even_share))
-    room = threading.Semaphore(max(2, int(_WORKSPACE_BYTES / (bytes_a_node * len(links.start)))))
+    require_search_time(Adjacency.of(matrix), sources, pace, label or "The search for paths")
+    runs = list(pairwise([*_run_starts(matrix, sources, pace.batch), len(sources)]))
+    room = threading.Semaphore(max(2, int(_WORKSPACE_BYTES / (pace.bytes_a_node * (matrix.shape[0] + 1)))))
     lock, early, due = threading.Lock(), dict[int, Outcome](), 0
 
-    def task(first: int) -> None:
+    def task(index: int) -> None:
         nonlocal due
         with room:
-            outcome = search(sources[first : first + run])
+            outcome = search(sources[slice(*runs[index])])
         with lock:
-            early[first] = outcome
+            early[index] = outcome
             while due in early:
                 gather(early.pop(due))
-                due += run
+                due += 1
 
-    map_tasks(task, range(0, len(sources), run), label)
+    map_tasks(task, range(len(runs)), label)
+
+
+def _run_starts(matrix: "csr_array", sources: Ints, batch: int) -> list[int]:
+    """Setting up a run costs as much as the graph has nodes, so sources that reach little must share one."""
+    whole = matrix.nnz + matrix.shape[0] + 1
+    even_share = max(len(sources) // (batch * _FEWEST_TASKS), _SMALL_TASK // whole)
+    batches = max(1, min(_LINKS_A_TASK // whole, even_share))
+    firsts = np.arange(0, len(sources), batch)
+    if len(firsts) <= batches * _MANY_TASKS:
+        return [int(first) for first in firsts[::batches]]
+    steps = np.minimum(np.add.reduceat(most_steps(matrix)[sources], firsts), whole)
+    run = (np.cumsum(steps) - steps) // (batches * whole)
+    return [int(first) for first in firsts[np.diff(run, prepend=-1) > 0]]
 
 
 @lean_kernel

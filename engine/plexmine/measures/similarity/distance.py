@@ -1,16 +1,16 @@
 """The nearest nodes along paths, by searches that end as soon as they have enough."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plexmine.core.arrays import Adjacency, Floats, Ints, Longs
+from plexmine.core.arrays import Adjacency, Floats, Ints
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_ranges
 from plexmine.measures.links import Links
+from plexmine.measures.search.single_source import Tree, abandon, begin, settle_next
 from plexmine.measures.similarity.best_pairs import (
-    Heap,
     Pairs,
     Search,
     Shortlist,
@@ -19,32 +19,12 @@ from plexmine.measures.similarity.best_pairs import (
     code_of,
     flush,
     goes_on,
-    is_full,
     offer,
-    pop,
-    push,
     wide,
 )
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-
-class _Front(NamedTuple):
-    """Dijkstra's search from one node. A node waits anew whenever it comes nearer, and its older entries lapse."""
-
-    links: Adjacency
-    distance: Floats
-    seen: Ints
-    waiting: Heap
-    sizes: Longs
-    """Of `seen` and of `waiting`."""
-
-    @staticmethod
-    def on(links: Adjacency) -> "_Front":
-        size, room = len(links.start) - 1, len(links.neighbours) + 1
-        waiting = Heap(np.empty(room), np.empty(room, np.int64))
-        return _Front(links, np.full(size, np.inf), np.empty(size, np.int32), waiting, np.zeros(2, np.int64))
 
 
 def nearest_along_paths(matrix: "csr_array", sources: Ints, k: int) -> Pairs:
@@ -53,8 +33,8 @@ def nearest_along_paths(matrix: "csr_array", sources: Ints, k: int) -> Pairs:
     links = _shortest_links(Adjacency.of(matrix), k + 1)
 
     def new_search() -> Search:
-        front = _Front.on(links)
-        return lambda some, shortlist: _rank(front, some, shortlist)
+        tree = Tree.empty(matrix.shape[0])
+        return lambda some, shortlist: _rank(links, tree, some, shortlist)
 
     found = best_pairs(new_search, sources, k, label="Searching paths")
     return found._replace(scores=-found.scores)
@@ -62,16 +42,16 @@ def nearest_along_paths(matrix: "csr_array", sources: Ints, k: int) -> Pairs:
 
 def distances_between(links: Links, sources: Ints, targets: Ints) -> Floats:
     """Each pair's distance, infinite without a path. The searches start at both ends and stop where they meet."""
-    distances, spare = np.empty(len(sources)), list[tuple[_Front, _Front]]()
+    distances, spare = np.empty(len(sources)), list[tuple[Tree, Tree]]()
     sides = Adjacency.of(links.outgoing), Adjacency.of(links.incoming)
 
     def search(first: int, stop: int) -> None:
         try:
-            fronts = spare.pop()
+            trees = spare.pop()
         except IndexError:
-            fronts = _Front.on(sides[0]), _Front.on(sides[1])
-        _meet(*fronts, sources[first:stop], targets[first:stop], distances[first:stop])
-        spare.append(fronts)
+            trees = Tree.empty(links.size), Tree.empty(links.size)
+        _meet(sides, trees, sources[first:stop], targets[first:stop], distances[first:stop])
+        spare.append(trees)
 
     map_ranges(search, len(sources), max(1, min(256, 50_000_000 // (links.outgoing.nnz + 1))), "Searching paths")
     return distances
@@ -101,65 +81,52 @@ def _keep_shortest(links: Adjacency, first: int, stop: int, shortlist: Shortlist
 
 
 @lean_kernel
-def _rank(front: _Front, sources: Ints, shortlist: Shortlist) -> int:
+def _rank(links: Adjacency, tree: Tree, sources: Ints, shortlist: Shortlist) -> int:
     for done in range(len(sources)):
-        source = wide(sources[done])
-        _reach(front, source, 0.0)
-        while front.sizes[1] and not is_full(shortlist):
-            node = _settle_next(front)
-            if node >= 0 and node != source:
-                offer(shortlist, -front.distance[node], code_of(source, node))
+        source, waiting, reached = wide(sources[done]), 1, 0
+        begin(tree, source)
+        while waiting and reached < len(shortlist.heap.codes):
+            waiting = settle_next(links, tree, waiting, reached)
+            reached += 1
+        # The last of the k is still waiting, and so is every node that ties with it.
+        for nodes in (tree.order[1:reached], tree.heap[:waiting]):
+            for node in nodes:
+                offer(shortlist, -tree.distance[node], code_of(source, wide(node)))
         flush(shortlist)
-        if not goes_on(shortlist, 20 * _forget(front)):
+        abandon(tree, waiting, reached)
+        if not goes_on(shortlist, 20 * (waiting + reached)):
             return done + 1
     return len(sources)
 
 
 @lean_kernel
-def _meet(forward: _Front, backward: _Front, sources: Ints, targets: Ints, distances: Floats) -> None:
+def _meet(
+    sides: tuple[Adjacency, Adjacency], trees: tuple[Tree, Tree], sources: Ints, targets: Ints, distances: Floats
+) -> None:
+    forward, backward = trees
     for index in range(len(sources)):
-        _reach(forward, wide(sources[index]), 0.0)
-        _reach(backward, wide(targets[index]), 0.0)
+        begin(forward, wide(sources[index]))
+        begin(backward, wide(targets[index]))
         best = 0.0 if sources[index] == targets[index] else np.inf
-        while forward.sizes[1] and backward.sizes[1] and forward.waiting.scores[0] + backward.waiting.scores[0] < best:
-            here, there = (forward, backward) if forward.sizes[1] <= backward.sizes[1] else (backward, forward)
-            node = _settle_next(here)
-            if node >= 0:
-                for link in row(here.links.start, node):
-                    other = entry(here.links.neighbours, link)
-                    best = min(best, here.distance[other] + there.distance[other])
+        waiting, reached, waiting_back, reached_back = 1, 0, 1, 0
+        while waiting and waiting_back and forward.keys[0] + backward.keys[0] < best:
+            if waiting <= waiting_back:
+                waiting = settle_next(sides[0], forward, waiting, reached)
+                best = min(best, _shortest_meeting(sides[0], forward.order[reached], forward, backward))
+                reached += 1
+            else:
+                waiting_back = settle_next(sides[1], backward, waiting_back, reached_back)
+                best = min(best, _shortest_meeting(sides[1], backward.order[reached_back], backward, forward))
+                reached_back += 1
         distances[index] = best
-        _forget(forward)
-        _forget(backward)
+        abandon(forward, waiting, reached)
+        abandon(backward, waiting_back, reached_back)
 
 
 @lean_step
-def _settle_next(front: _Front) -> int:
-    """Follow the links of the nearest waiting node and return it, or -1 if its entry has lapsed."""
-    distance, code = pop(front.waiting, front.sizes[1])
-    front.sizes[1] -= 1
-    if distance > front.distance[-code]:
-        return -1
-    for link in row(front.links.start, -code):
-        _reach(front, wide(front.links.neighbours[link]), distance + front.links.weights[link])
-    return -code
-
-
-@lean_step
-def _reach(front: _Front, node: int, distance: float) -> None:
-    if distance < front.distance[node]:
-        if front.distance[node] == np.inf:
-            front.seen[front.sizes[0]] = node
-            front.sizes[0] += 1
-        front.distance[node] = distance
-        push(front.waiting, front.sizes[1], distance, -node)  # negated, so that ties leave in node order
-        front.sizes[1] += 1
-
-
-@lean_step
-def _forget(front: _Front) -> int:
-    seen: int = front.sizes[0]
-    for index in range(seen):
-        front.distance[front.seen[index]] = np.inf
-    front.sizes[0] = front.sizes[1] = 0
-    return seen
+def _shortest_meeting(links: Adjacency, node: np.int32, here: Tree, there: Tree) -> float:
+    best = np.inf
+    for link in row(links.start, node):
+        other = entry(links.neighbours, link)
+        best = min(best, here.distance[other] + there.distance[other])
+    return best

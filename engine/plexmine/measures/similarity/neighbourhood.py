@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs
+from plexmine.core.checks import require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.core.threads import map_ranges
@@ -33,6 +34,8 @@ _BARRED = 1 << 62
 _HUB_DEGREE = 512
 # Looking for a hub in a row costs about this many steps along the hub's own row.
 _SEARCH_COST = 8
+_SECONDS_A_STEP = 3e-9
+_TRIALS = 1024
 
 
 class _Scoring(NamedTuple):
@@ -95,6 +98,11 @@ class SharedNeighbours:
 
     def _best(self, sources: Ints, k: int, overall: bool, unlinked: bool) -> Pairs:
         scoring, size = self._scoring, len(self._degrees)
+        if not (overall and scoring.formula == _SUM):  # there, the best pairs soon rule out most sources
+            some = sources[:: len(sources) // _TRIALS + 1].copy()
+            steps = _count_steps(scoring, some) * len(sources) / max(len(some), 1)
+            mend = "Many nodes share the same hubs. Name fewer nodes or pairs, or leave the hubs out with a view."
+            require_time(steps * _SECONDS_A_STEP, "Comparing neighbours", mend)
         favourites = scoring.holders.neighbours if scoring.formula == _SUM else self._holders_by_degree()
 
         def new_search() -> Search:
@@ -153,6 +161,14 @@ def _rank(scoring: _Scoring, tally: _Tally, sources: Ints, overall: bool, unlink
         if not goes_on(shortlist, steps):
             return done + 1
     return len(sources)
+
+
+@lean_kernel
+def _count_steps(scoring: _Scoring, sources: Ints) -> int:
+    steps = 0
+    for source in sources:
+        steps += _survey(scoring, wide(source))[1]
+    return steps
 
 
 @lean_step

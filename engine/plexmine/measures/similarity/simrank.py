@@ -12,19 +12,18 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from plexmine.core.arrays import Adjacency, Floats, Ints
-from plexmine.core.checks import require_memory
+from plexmine.core.checks import require_memory, require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.notes import warn
 from plexmine.core.threads import map_ranges
-from plexmine.errors import PlexmineError
 from plexmine.measures.similarity.best_pairs import Pairs, Search, Shortlist, best_pairs, code_of, flush, offer, wide
 from plexmine.measures.similarity.bisection import first_from
 from plexmine.measures.similarity.walks import BATCH, Trail, Walk, self_meetings
 from plexmine.settings import thread_count
 
-MOST_WORK = 1e11
-"""Walks from so many sources times links and nodes take the better part of an hour on two cores."""
-
+# For one step of the walk from one source.
+_SECONDS_A_LINK, _SECONDS_A_NODE = 1.5e-10, 1e-9
+_PASSES_TO_PREPARE, _PASSES_A_ROW = 3, 3
 _MOST_SWEEPS = 30
 _KEPT_MEETINGS = 1e-5
 
@@ -39,13 +38,10 @@ class SimRank(NamedTuple):
     @staticmethod
     def of(matrix: csr_array, decay: float, tolerance: float, samples: int | None, seed: int, rows: int) -> "SimRank":
         """Prepare for so many `rows`. A node is like those whose neighbours in its row of the matrix are alike."""
-        size = matrix.shape[0]
-        if (rows if samples else size) * (matrix.nnz + size) > MOST_WORK:
-            raise PlexmineError(
-                f"SimRank is too much work here: it walks {matrix.nnz:,} links from each of "
-                f"{rows if samples else size:,} nodes. Name fewer nodes or pairs and set samples, such as 200."
-            )
-        walk = Walk.along(matrix, decay)
+        size, walk = matrix.shape[0], Walk.along(matrix, decay)
+        passes = rows * _PASSES_A_ROW + (0 if samples else size * _PASSES_TO_PREPARE)
+        a_pass = walk.steps_for(tolerance / 4) * (matrix.nnz * _SECONDS_A_LINK + size * _SECONDS_A_NODE)
+        require_time(passes * a_pass, "SimRank", "Name fewer nodes or pairs and set samples, such as 200.")
         workspaces = min(thread_count(), math.ceil(rows / BATCH))
         require_memory(workspaces * Trail.bytes_for(walk, walk.steps_for(tolerance / 4)), "SimRank", "Use a view.")
         parting, summary = _sampled_parting(walk, samples, seed) if samples else _solved_parting(walk, tolerance)
