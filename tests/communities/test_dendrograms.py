@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import block_diag
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import plexmine as pm
-from plexmine.communities import girvan_newman, walk_products, walktrap
+from plexmine.communities import walk_products, walktrap
 from plexmine.communities.walktrap import walktrap_merges
 from tests.communities.partition_inputs import (
     assortative,
@@ -61,6 +62,19 @@ def test_walktrap_merges_alike_when_few_rows_can_be_kept(monkeypatch, density):
     assert np.sort(walktrap_merges(matrix, 4)).tolist() == np.sort(plenty).tolist()
 
 
+def test_walktrap_merges_alike_when_components_are_taken_one_by_one(monkeypatch):
+    parts = [random_matrix(size, 0.3, size) * size**2 for size in range(8, 30)]
+    order = np.random.default_rng(0).permutation(sum(range(8, 30)))
+    matrix = block_diag(parts, format="csr")[order][:, order]
+    together = walktrap_merges(matrix, 2)
+    monkeypatch.setattr(walktrap, "_LEAST_BLOCK", 15)
+    labels = np.tile(np.arange(len(order)), (2, 1))
+    for pairs in zip(together, walktrap_merges(matrix, 2), strict=True):
+        for side, pair in zip(labels, pairs, strict=True):
+            side[side == side[pair].max()] = side[pair].min()
+        assert (labels[0] == labels[1]).all()
+
+
 def test_walktrap_is_close_to_igraphs():
     matrix, _ = planted(assortative(6, 0.25, 0.025), 50, 1)
     theirs, found = igraph_from(matrix).community_walktrap().as_clustering(), pm.walktrap(graph_from(matrix))
@@ -109,8 +123,9 @@ def test_components_are_never_joined(method, capsys):
     assert "3 components" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("module", "method"), [(walktrap, pm.walktrap), (girvan_newman, pm.girvan_newman)])
-def test_graphs_that_would_take_hours_are_refused(module, method, monkeypatch):
-    monkeypatch.setattr(module, "_MOST_WORK", 1000)
-    with pytest.raises(pm.PlexmineError, match=r"34 nodes and 78 edges\. Use leiden"):
-        method(graph_from(karate()))
+@pytest.mark.parametrize("method", [pm.walktrap, pm.girvan_newman])
+def test_one_large_component_is_refused_and_many_small_ones_are_not(method, monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0.00001")
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* Use leiden"):
+        method(graph_from(matrix_from(nx.cycle_graph(3000))))
+    assert method(graph_from(block_diag([matrix_from(nx.cycle_graph(3))] * 1000))).summary["communities"] == 1000

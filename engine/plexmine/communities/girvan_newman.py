@@ -1,35 +1,43 @@
 """Girvan and Newman's divisive method."""
 
 import heapq
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from plexmine.communities.dendrogram import check_community_count, dendrogram_result
 from plexmine.communities.partition import community_links
-from plexmine.core.arrays import Longs
+from plexmine.core.arrays import Ints, Longs
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
+from plexmine.core.matrices import entry_rows
 from plexmine.core.options import Count
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.errors import PlexmineError
+from plexmine.measures.components import weak_labels
 from plexmine.measures.search.brandes import edge_betweenness
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_MOST_WORK = 10**13
+# For each node of a component, times its edges squared.
+_SECONDS = 5e-10
 _DIGITS = 10
 
 
-class _Component(NamedTuple):
-    """A connected part with its next edge to go. They sort with the busiest edge first, and ties in node order."""
+class _Removal(NamedTuple):
+    """A component's next edge to go. They sort with the busiest edge first, and ties in node order."""
 
     minus_load: float
     edge: tuple[int, int]
-    nodes: Longs
-    links: "csr_array"
+
+
+class _Outcome(NamedTuple):
+    splits: bool
+    following: set[_Removal]
+    """One for each piece that still has an edge."""
 
 
 @analysis
@@ -38,8 +46,8 @@ def girvan_newman(graph: Graph, *, communities: Count | None = None) -> Result:
 
     Rows `node, community` (Girvan and Newman 2002). Betweenness is computed anew after each removal, and the
     hierarchy is cut at its best modularity. Paths count hops and ignore direction; an edge's betweenness is divided
-    by its weight, so strong ties go last. Time grows with nodes times edges squared, which may be at most 10¹³ in a
-    component: it suits a few thousand edges.
+    by its weight, so strong ties go last. Time grows with a component's nodes times its edges squared: it suits a few
+    thousand edges.
 
     The part `levels` has each split: the communities before it, their modularity, and the edge that held them together.
 
@@ -54,51 +62,58 @@ def girvan_newman(graph: Graph, *, communities: Count | None = None) -> Result:
 
 def removal_order(links: "csr_array", communities: int) -> list[tuple[int, int]]:
     """The edges in the order of their removal until there are so many components, and then those that are left."""
-    count, parts = _split(np.arange(links.shape[0]), links)
-    for nodes, part in parts:
-        if len(nodes) * (part.nnz // 2) ** 2 > _MOST_WORK and count < communities:
-            raise PlexmineError(
-                f"girvan_newman would take hours on a component of {len(nodes):,} nodes and {part.nnz // 2:,} edges. "
-                "Use leiden or walktrap, or a smaller view."
-            )
-    waiting = sorted(_with_busiest_edge(*part) for part in parts if count < communities)
-    removed: list[tuple[int, int]] = []
-    with Progress("girvan_newman", links.nnz // 2) as progress:
-        while waiting and count < communities:
-            _, edge, nodes, part = heapq.heappop(waiting)
-            removed.append(edge)
-            pieces, rest = _split(nodes, _without(part, *np.searchsorted(nodes, edge)))
-            count += pieces - 1
-            for each in rest:
-                heapq.heappush(waiting, _with_busiest_edge(*each))
-            progress.advance()
+    labels = weak_labels(links)
+    sizes, ends = np.bincount(labels), np.bincount(labels, np.diff(links.indptr))
+    count, removed = np.count_nonzero(sizes), list[tuple[int, int]]()
+    if count < communities:
+        require_time(_SECONDS * sizes @ (ends / 2) ** 2, "girvan_newman", "Use leiden or walktrap, or a smaller view.")
+        first = _busiest_edges(links, np.arange(len(labels)), labels)
+        waiting, outcomes = sorted(first.values()), dict[_Removal, _Outcome]()
+        rounds = _rounds(links.copy(), list(first.values()))
+        with Progress("girvan_newman", links.nnz // 2) as progress:
+            while waiting and count < communities:
+                removal = heapq.heappop(waiting)
+                if removal not in outcomes:
+                    outcomes |= next(rounds)
+                splits, following = outcomes.pop(removal)
+                removed.append(removal.edge)
+                count += splits
+                for each in following:
+                    heapq.heappush(waiting, each)
+                progress.advance()
     gone = set(removed)
     return removed + [edge for edge in zip(*links.nonzero(), strict=True) if edge[0] < edge[1] and edge not in gone]
 
 
-def _split(nodes: Longs, links: "csr_array") -> tuple[int, list[tuple[Longs, "csr_array"]]]:
-    """The number of components, and those that have an edge."""
-    from scipy.sparse.csgraph import connected_components
-
-    count, labels = connected_components(links, connection="strong")
-    if count == 1:
-        return 1, [(nodes, links)] if links.nnz else []
-    order = np.argsort(labels, kind="stable")
-    ordered, ends = links[order][:, order], np.cumsum(np.bincount(labels))
-    spans = [slice(first, last) for first, last in zip([0, *ends], ends, strict=False) if last - first > 1]
-    return count, [(nodes[order[span]], ordered[span, span]) for span in spans]
-
-
-def _with_busiest_edge(nodes: Longs, links: "csr_array") -> _Component:
+def _rounds(links: "csr_array", removals: list[_Removal]) -> Iterator[dict[_Removal, _Outcome]]:
+    """Components do not affect each other, so each round takes the next edge of them all, in one search."""
+    nodes = np.arange(links.shape[0])
     links.sort_indices()
-    load = edge_betweenness(links) / links.data
-    entry = int(np.argmax(load >= load.max() * (1 - 10.0**-_DIGITS)))
-    ends = nodes[np.searchsorted(links.indptr, entry, "right") - 1], nodes[links.indices[entry]]
-    return _Component(-float(f"{load[entry]:.{_DIGITS}g}"), (int(min(ends)), int(max(ends))), nodes, links)
+    while True:
+        ends = np.searchsorted(nodes, [each.edge for each in removals])
+        codes = entry_rows(links).astype(np.int64) * len(nodes) + links.indices
+        links.data[np.searchsorted(codes, ends * len(nodes) + ends[:, ::-1])] = 0
+        links.eliminate_zeros()
+        labels = weak_labels(links)
+        busiest = _busiest_edges(links, nodes, labels)
+        yield {
+            removal: _Outcome(one != other, {busiest[label] for label in (one, other) if label in busiest})
+            for removal, (one, other) in zip(removals, labels[ends].tolist(), strict=True)
+        }
+        removals, linked = list(busiest.values()), np.flatnonzero(np.diff(links.indptr))
+        if 10 * len(linked) < 9 * len(nodes):
+            nodes, links = nodes[linked], links[linked][:, linked].sorted_indices()
 
 
-def _without(links: "csr_array", first: Any, second: Any) -> "csr_array":
-    rest = links.copy()
-    rest[first, second] = rest[second, first] = 0
-    rest.eliminate_zeros()
-    return rest
+def _busiest_edges(links: "csr_array", nodes: Longs, labels: Ints) -> dict[int, _Removal]:
+    """By the label of each component that has an edge."""
+    load, rows, most = edge_betweenness(links) / links.data, entry_rows(links), np.zeros(len(labels))
+    np.maximum.at(most, labels[rows], load)
+    tied = np.flatnonzero((load >= most[labels[rows]] * (1 - 10.0**-_DIGITS)) & (rows < links.indices))
+    components, first = np.unique(labels[rows[tied]], return_index=True)
+    chosen = tied[first]
+    edges = zip(nodes[rows[chosen]].tolist(), nodes[links.indices[chosen]].tolist(), strict=True)
+    return {
+        label: _Removal(-float(f"{each:.{_DIGITS}g}"), edge)
+        for label, each, edge in zip(components.tolist(), load[chosen].tolist(), edges, strict=True)
+    }

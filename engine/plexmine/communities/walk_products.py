@@ -46,7 +46,9 @@ class _Walks(NamedTuple):
 class ProductCache:
     def __init__(self, links: "csr_array", clusters: Clusters, steps: int) -> None:
         walk, strength = averaging_matrix(links, links.sum(axis=1) / np.maximum(np.diff(links.indptr), 1))
-        self._walk, self._start = Adjacency.of(walk), strength.mean() / strength
+        self.unit = float(strength.mean())
+        """The products are multiplied by this, which keeps them near 1."""
+        self._walk, self._start = Adjacency.of(walk), self.unit / strength
         self._clusters, self._steps, size = clusters, steps, len(strength)
         self._rooms: dict[int, _Walks] = {}
         kept_bytes = min(max(8 * size * size // 3, LEAST_BYTES), MOST_BYTES)

@@ -14,20 +14,23 @@ from plexmine.communities.objective import Objective
 from plexmine.communities.partition import community_links
 from plexmine.communities.walk_products import NOT_KEPT, WAVE, ProductCache, Products
 from plexmine.core.arrays import Adjacency, Floats, Ints
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.options import Count, Range
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.errors import PlexmineError
+from plexmine.measures.components import component_blocks, weak_labels
 from plexmine.measures.search.lanes import NUMBERS
 from plexmine.measures.search.sources import all_nodes_in_patches
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_MOST_WORK = 10**12
+# For each node of a component and each step of the walks.
+_SECONDS_A_LINK, _SECONDS_A_NODE = 1.5e-9, 3e-9
+_LEAST_BLOCK = 512
 _MERGES_A_CALL = 256
 
 
@@ -44,6 +47,8 @@ class _Agenda(NamedTuple):
     """The product of each community's walks with themselves."""
     shared: Floats
     pairs: Ints
+    paid: Floats
+    """With `pairs`, the merges so far."""
 
 
 @analysis
@@ -55,7 +60,7 @@ def walktrap(
     Rows `node, community` (Pons and Latapy 2006). Adjacent communities are merged by Ward's rule on the distances
     between their walks, and the hierarchy is cut at its best modularity. Every distance is exact, whereas igraph
     estimates some and can merge in another order. Walks follow weights, ignore direction, and may stay at a node.
-    Time grows with nodes times edges, which may be at most 10¹².
+    Time grows with a component's nodes times its edges: 50,000 nodes take minutes.
 
     The part `levels` has each merge: the communities left, their modularity, and a node of each side.
 
@@ -66,11 +71,9 @@ def walktrap(
     links = community_links(graph, "walktrap")
     check_community_count(communities, graph.node_count)
     linked = np.flatnonzero(np.diff(links.indptr))
-    if len(linked) * (links.nnz // 2) > _MOST_WORK:
-        raise PlexmineError(
-            f"walktrap would take hours on {len(linked):,} nodes and {links.nnz // 2:,} edges. "
-            "Use leiden or infomap, or a smaller view."
-        )
+    component = weak_labels(links)
+    a_step = np.bincount(component)[component] @ (np.diff(links.indptr) * _SECONDS_A_LINK + _SECONDS_A_NODE)
+    require_time(steps * a_step, "walktrap", "Use leiden or infomap, or a smaller view.")
     # Walks are quicker when neighbours lie close together in memory.
     linked = linked[np.argsort(louvain_hierarchy(Objective.modularity(links)).labels[linked], kind="stable")]
     pairs = linked[walktrap_merges(links[linked][:, linked], steps)] if len(linked) else linked
@@ -79,28 +82,38 @@ def walktrap(
 
 def walktrap_merges(links: "csr_array", steps: int) -> Ints:
     """A node of each side of each merge, for a symmetric matrix, until every component is one community."""
+    pairs, due = [], []
+    with Progress("walktrap", 2 * links.shape[0]) as progress:
+        for nodes, block in component_blocks(links, _LEAST_BLOCK):
+            merged, costs = _merges_in_block(block, steps, progress)
+            pairs.append(nodes[merged].astype(np.int32))
+            # A merge can be cheaper than the one before, and then follows it at once.
+            due.append(np.maximum.accumulate(costs))
+    return np.concatenate(pairs)[np.argsort(np.concatenate(due), kind="stable")]
+
+
+def _merges_in_block(links: "csr_array", steps: int, progress: Progress) -> tuple[Ints, Floats]:
+    """The merges with their costs."""
     adjacency, size = Adjacency.of(links), links.shape[0]
     clusters = Clusters.apart(size)
     cache = ProductCache(links, clusters, steps)
     born, partner = np.zeros((2, size), np.int32)
     winners, pairs = np.tile(np.arange(size, dtype=np.int32), 2), np.empty((size, 2), np.int32)
-    best, own, shared = np.full(size, np.inf), np.empty(size), np.zeros(size)
-    agenda = _Agenda(np.empty(links.nnz), born, best, partner, winners, own, shared, pairs)
-    with Progress("walktrap", 2 * size) as progress:
-        order = all_nodes_in_patches(adjacency, NUMBERS)
-        for nodes in np.split(order, range(WAVE, size, WAVE)):
-            cache.make(nodes, best)
-            _read_products(adjacency, cache.products, nodes, agenda)
-            progress.advance(len(nodes))
-        _open_agenda(adjacency, clusters, agenda)
-        done = 0
-        while np.isfinite(best[winners[1]]):
-            merged = _merge(adjacency, clusters, cache.products, agenda, done)
-            done += merged
-            progress.advance(merged)
-            if merged < _MERGES_A_CALL:
-                _make_rows_ahead(cache, clusters, agenda)
-    return pairs[:done]
+    best, (own, shared, paid) = np.full(size, np.inf), np.zeros((3, size))
+    agenda = _Agenda(np.empty(links.nnz), born, best, partner, winners, own, shared, pairs, paid)
+    for nodes in np.split(all_nodes_in_patches(adjacency, NUMBERS), range(WAVE, size, WAVE)):
+        cache.make(nodes, best)
+        _read_products(adjacency, cache.products, nodes, agenda)
+        progress.advance(len(nodes))
+    _open_agenda(adjacency, clusters, agenda)
+    done = 0
+    while np.isfinite(best[winners[1]]):
+        merged = _merge(adjacency, clusters, cache.products, agenda, done)
+        done += merged
+        progress.advance(merged)
+        if merged < _MERGES_A_CALL:
+            _make_rows_ahead(cache, clusters, agenda)
+    return pairs[:done], paid[:done] / cache.unit
 
 
 def _make_rows_ahead(cache: ProductCache, clusters: Clusters, agenda: _Agenda) -> None:
@@ -143,6 +156,7 @@ def _merge(links: Adjacency, clusters: Clusters, products: Products, agenda: _Ag
         if products.slot[kept] == NOT_KEPT or products.slot[gone] == NOT_KEPT:
             break
         agenda.pairs[done + merged, 0], agenda.pairs[done + merged, 1] = kept, gone
+        agenda.paid[done + merged] = agenda.best[cheapest]
         merged += 1
         absorb(clusters, kept, gone)
         agenda.born[kept] = done + merged
