@@ -58,7 +58,7 @@ def test_the_result_is_the_best_round():
     groups = found.table.group_by("community").agg("node")["node"].cast(list[int]).to_list()
     expected = nx.community.modularity(nx.karate_club_graph(), groups, weight=None)
     assert found.summary["modularity"] == found["rounds"]["modularity"].max() == pytest.approx(expected)
-    assert (len(groups), round(expected, 2)) == (2, 0.36)
+    assert (len(groups), round(expected, 2)) == (2, 0.37)
 
 
 @pytest.mark.parametrize(("method", "least"), [("borda", 0.8), ("kemeny", 0.95)])

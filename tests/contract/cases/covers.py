@@ -37,7 +37,7 @@ CASES = {
             "centrality": "age",
             "dominance": 0.5,
             "merge_similarity": 0.1,
-            "method": "kemeny",
+            "method": "borda",
             "overlap": 0.5,
             "candidates": 1,
             "max_iterations": 0,

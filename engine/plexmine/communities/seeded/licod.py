@@ -58,7 +58,7 @@ def licod(
     centrality: NodeColumn | None = None,
     dominance: Fraction = 0.9,
     merge_similarity: Share = 0.9,
-    method: Literal["borda", "kemeny"] = "borda",
+    method: Literal["borda", "kemeny"] = "kemeny",
     overlap: Fraction = 0.0,
     candidates: Count = 8,
     max_iterations: Natural = 100,
@@ -115,7 +115,7 @@ def elect(
     quality: Callable[[Longs], float | None] | None = None,
     dominance: float = 0.9,
     similarity: float = 0.9,
-    method: Literal["borda", "kemeny"] = "borda",
+    method: Literal["borda", "kemeny"] = "kemeny",
     candidates: int = 8,
     max_iterations: int = 100,
 ) -> Election:
