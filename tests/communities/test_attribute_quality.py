@@ -41,6 +41,12 @@ def test_attributes_are_standardised_and_a_sample_is_exact_for_its_nodes():
     assert some.height == 10
 
 
+def test_work_past_the_allowed_hours_is_refused(demo, monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0")
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* Lower samples"):
+        pm.attribute_quality(demo, partition="office")
+
+
 def test_identical_points():
     nodes = {"node": range(7), "x": [0.1] * 3 + [0.7] * 4, "flat": [0.3] * 7, "team": [*"aaabbb", None]}
     graph = graph_of([(0, 1)], nodes)

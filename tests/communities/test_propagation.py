@@ -76,3 +76,9 @@ def test_labelrank_equals_its_definition_on_dense_matrices(seed, inflation, cuto
     matrix = random_matrix(40, 0.08, seed, weighted=seed % 2)
     found = pm.labelrank(graph_from(matrix), inflation=inflation, cutoff=cutoff, agreement=agreement)
     assert groups_of(labels_of(found)) == groups_of(dense_labelrank(matrix.toarray(), inflation, cutoff, agreement))
+
+
+def test_labelrank_refuses_a_hub_that_would_take_hours(monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0.001")
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* hubs are too large"):
+        pm.labelrank(pm.load(":memory:", edges="SELECT 0 AS source, range + 1 AS target FROM range(50000)"))

@@ -13,6 +13,7 @@ from plexmine.communities.rows import Ids, Tallies, Tally
 from plexmine.communities.self_links import averaging_matrix
 from plexmine.communities.sides import sides_united
 from plexmine.core.arrays import Adjacency, Floats, Longs
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.notes import warn
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _TIED = 1 - 1e-9
 _REPEATS = 5
 _LABELS_A_TASK = 1_000_000
+_SECONDS_A_LABEL = 1e-8
 
 
 class _Beliefs(NamedTuple):
@@ -71,6 +73,10 @@ def labelrank(
         max_iterations: Stop after this many steps at the latest.
     """
     links = community_links(graph, "labelrank")
+    labels_read = float(np.square(np.diff(links.indptr), dtype=np.float64).sum())
+    require_time(
+        labels_read * _SECONDS_A_LABEL, "labelrank", "Its hubs are too large. Use label_propagation or leiden."
+    )
     mean_degree = links.nnz / max(int(np.count_nonzero(np.diff(links.indptr))), 1)
     cutoff = cutoff or 1 / max(2 * mean_degree, 10)
     labels, iterations, converged = _rank_labels(links, _Rules(inflation, cutoff, agreement), max_iterations)

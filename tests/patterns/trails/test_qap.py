@@ -65,3 +65,9 @@ def test_layers_are_checked():
         pm.qap(graph, layer="link")
     with pytest.raises(pm.PlexmineError, match="two layers"):
         pm.qap(graph.view(layers=["links"]))
+
+
+def test_relabellings_that_would_take_hours_are_refused():
+    edges = "SELECT range AS source, range + 1 AS target, 'l' || range % 3 AS layer FROM range(30000)"
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* lower permutations"):
+        pm.qap(pm.load(":memory:", edges=edges), permutations=10**7)

@@ -9,6 +9,7 @@ import polars as pl
 from plexmine.communities.covers.incidence import community_numbers
 from plexmine.communities.evaluation.cluster_indexes import cluster_indexes
 from plexmine.core.chaining import NodeColumn, memberships
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Count, Seed
@@ -20,6 +21,7 @@ from plexmine.measures.search.sources import sample_nodes
 
 _MOST_PAIRS = 1_000_000_000
 _FEWEST_SAMPLES = 1000
+_SECONDS_A_PAIR = 5e-9
 
 
 @analysis
@@ -67,6 +69,8 @@ def attribute_quality(
     if sample is not None:
         note(f"The silhouette is the mean of {len(sample):,} of {size:,} nodes, and Dunn's index an upper bound.")
     measured = (np.arange(size) if sample is None else np.sort(sample)).astype(np.int64)
+    pairs = len(measured) * size + float(labels.max() + 1) ** 2
+    require_time(pairs * _SECONDS_A_PAIR, "attribute_quality", "Lower samples, or give fewer communities.")
     found = cluster_indexes(placed.points.some(members["position"].to_numpy()), labels, measured)
     indexes = {"silhouette": found.silhouettes.mean(), **found._asdict()}
     scores = {

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import numpy as np
 import polars as pl
 
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Range, Seed
@@ -25,6 +26,8 @@ _COLUMNS = {
     "shared": pl.Int64,
 }
 _TIE = 1e-9
+# To shuffle a node, or to look up an entry.
+_SECONDS = 1e-8
 
 
 @analysis
@@ -62,6 +65,8 @@ def qap(
     counted = count_matrices(graph, [[each] for each in layers], loops=loops)
     cells = graph.node_count * (graph.node_count - (not loops))
     matrices = {each.name: _scaled(matrix, binary) for each, matrix in zip(layers, counted, strict=True)}
+    steps = sum(graph.node_count + min(matrices[name].nnz for name in pair) for pair in pairs)
+    require_time(permutations * steps * _SECONDS, "qap", "Name a layer, or lower permutations.")
     spreads = {name: _spread(matrix, cells) for name, matrix in matrices.items()}
     if flat := [name for name, spread in spreads.items() if not spread]:
         note(f"No correlation is defined for {listing(flat)}: all pairs of nodes have the same weight there.")
