@@ -45,13 +45,12 @@ def test_the_kill_hit_a_running_round_and_took_shards_with_it(run):
 
     assert len(executors(ended[:place])) == 2
     assert hit["Task Info"]["Executor ID"] in executors(ended[:place]) - executors(ended[place:])
-    # Stages that had finished ran again, since their output was gone.
-    again = [each for each in ended[place:] if each["Task Type"] == "ShuffleMapTask"]
-    failures = [each["Task End Reason"]["Reason"] for each in ended[place:]]
-    assert again
-    assert "FetchFailed" in failures
+    # A stage is known by the last RDD that it computes. Some that had finished ran again, since their output was gone.
+    stages = [each["Stage Info"] for each in events if each["Event"] == "SparkListenerStageCompleted"]
+    finished = [max(rdd["RDD ID"] for rdd in each["RDD Info"]) for each in stages if "Failure Reason" not in each]
+    assert len(set(finished)) < len(finished)
 
 
-def test_everything_listened_on_the_loopback_address(run):
+def test_the_driver_and_the_executors_were_on_the_loopback_address(run):
     hosts = {each["Block Manager ID"]["Host"] for each in run[2] if each["Event"] == "SparkListenerBlockManagerAdded"}
     assert hosts == {"127.0.0.1"}

@@ -47,7 +47,7 @@ class SparkShards(Shards[Shard]):
         # `RDD.zip` cannot know that each partition is one object, and would unpack and pack both sides once more.
         own, theirs = self._rdd, other._rdd
         pairs = own._jrdd.zip(theirs._jrdd)
-        reader = PairDeserializer(own._jrdd_deserializer, theirs._jrdd_deserializer)  # type: ignore[no-untyped-call]
+        reader = PairDeserializer(own._jrdd_deserializer, theirs._jrdd_deserializer)
         return SparkShards(RDD(pairs, own.context, reader), self.count)
 
     def exchange(
@@ -60,13 +60,18 @@ class SparkShards(Shards[Shard]):
         return SparkShards(_kept(_delivered(self._rdd.mapPartitionsWithIndex(sent), self.count, receive)), self.count)
 
     def total(self, work: Callable[[Shard], Other], merge: Callable[[Other, Other], Other] = operator.add) -> Other:
-        answers, count = self._rdd.map(partial(_in_task, work)), self.count
+        answers: RDD[Other] = self._rdd.map(partial(_in_task, work))
+        count = self.count
+
+        def merged(_: int, some: list[Other]) -> Other:
+            return reduce(merge, some)
+
         while count > _FAN_IN:
             count = -(-count // _FAN_IN)
             sent = answers.mapPartitionsWithIndex(lambda index, own: [(index // _FAN_IN, (index, it)) for it in own])
-            answers = _delivered(sent, count, lambda _, some: reduce(merge, some))
+            answers = _delivered(sent, count, merged)
         with explained():
-            return reduce(merge, answers.collect())
+            return merged(0, answers.collect())
 
 
 def shard_count(spark: SparkSession, rows: int) -> int:
