@@ -14,8 +14,8 @@ from plexmine.communities.dendrogram import Clusters
 from plexmine.communities.self_links import averaging_matrix
 from plexmine.core.arrays import Adjacency, Bools, Floats, Ints
 from plexmine.core.kernels import lean_kernel
+from plexmine.core.lanes import NUMBERS, add, lane_rows, load, multiply, spread, store
 from plexmine.core.threads import map_ranges
-from plexmine.measures.search.lanes import NUMBERS, add, lane_rows, load, multiply, spread, store
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

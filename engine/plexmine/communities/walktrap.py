@@ -17,12 +17,12 @@ from plexmine.core.arrays import Adjacency, Floats, Ints
 from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.lanes import NUMBERS
 from plexmine.core.options import Count, Range
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.measures.components import component_blocks, weak_labels
-from plexmine.measures.search.lanes import NUMBERS
 from plexmine.measures.search.sources import all_nodes_in_patches
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ import polars as pl
 
 from plexmine.core.arrays import Floats, Ints
 from plexmine.core.graph import Graph
+from plexmine.core.lanes import BITS
 from plexmine.core.notes import note
 from plexmine.core.options import Count, Seed
 from plexmine.core.periods import Period
@@ -17,7 +18,6 @@ from plexmine.evolution.snapshots import among_themselves, snapshots_of
 from plexmine.measures.hop_plot import Hops, hop_counts
 from plexmine.measures.links import Links
 from plexmine.measures.search.distances import distance_sums
-from plexmine.measures.search.lanes import BITS
 from plexmine.measures.search.sources import sample_nodes
 
 _EXACT_UP_TO = 4096

@@ -10,10 +10,10 @@ import numpy as np
 
 from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, Longs, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.lanes import NUMBERS, add, divide, lane_rows, load, multiply, spread, store, total, where
 from plexmine.core.row_scans import entry, row
 from plexmine.errors import PlexmineError
 from plexmine.measures.search.effort import Pace
-from plexmine.measures.search.lanes import NUMBERS, add, divide, lane_rows, load, multiply, spread, store, total, where
 from plexmine.measures.search.single_source import Tree, forget, search_by_length
 from plexmine.measures.search.sources import all_nodes_in_patches, search_in_tasks
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs, Words, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.lanes import BITS, any_set, count_set, either, lane_rows, load, store, without
 from plexmine.core.row_scans import entry, row
 from plexmine.measures.search.effort import Pace
-from plexmine.measures.search.lanes import BITS, any_set, count_set, either, lane_rows, load, store, without
 from plexmine.measures.search.single_source import Tree, forget, search_by_length
 from plexmine.measures.search.sources import all_nodes_in_patches, search_in_tasks
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats, Ints
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.lanes import NUMBERS, add, lane_rows, load, multiply, spread, store
 from plexmine.core.row_scans import entry, row
-from plexmine.measures.search.lanes import NUMBERS, add, lane_rows, load, multiply, spread, store
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

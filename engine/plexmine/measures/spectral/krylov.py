@@ -12,9 +12,9 @@ import numpy as np
 
 from plexmine.core.arrays import Floats
 from plexmine.core.kernels import lean_kernel
+from plexmine.core.lanes import NUMBERS, add, load, multiply, spread, total
 from plexmine.core.notes import warn
 from plexmine.core.progress import Progress
-from plexmine.measures.search.lanes import NUMBERS, add, load, multiply, spread, total
 
 Operator = Callable[[Floats], Floats]
 """It may give every answer in the same array, which the caller may change."""

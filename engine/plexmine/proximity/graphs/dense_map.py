@@ -10,9 +10,9 @@ import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats
 from plexmine.core.kernels import lean_kernel
+from plexmine.core.lanes import NUMBERS, add, lane_rows, load, multiply, spread, store
 from plexmine.core.row_scans import row
 from plexmine.core.threads import map_tasks
-from plexmine.measures.search.lanes import NUMBERS, add, lane_rows, load, multiply, spread, store
 from plexmine.proximity.graphs.pairing import Block
 
 _CELLS_A_TASK = 100_000
