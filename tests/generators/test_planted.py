@@ -30,7 +30,8 @@ def test_the_communities_can_be_found_and_the_ids_do_not_tell():
 
 def test_a_search_describes_each_community_by_its_name_and_not_by_a_range():
     graph = pm.planted(nodes=1500, communities=25, size_ratio=1).to_graph()
-    assert set(pm.comodo(graph, attributes=["community"], k=25).table["size"]) == {60}
+    found = pm.comodo(graph, attributes=["community"], k=25).table
+    assert set(found["description"]) == {f"community = c{number}" for number in range(25)}
 
 
 def test_attributes_are_as_faithful_as_asked_and_leave_the_edges_alone():
