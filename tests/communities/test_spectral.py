@@ -28,6 +28,21 @@ def test_tiny_components_take_no_eigenvectors():
     assert found.summary["clusters"] == 3
 
 
+@pytest.mark.parametrize("communities", [None, 3])
+def test_many_small_cliques_do_not_leave_the_large_component_undivided(communities):
+    matrix, truth = planted(assortative(3, 0.22, 0.005), 60, 3)
+    cliques = [matrix_from(nx.complete_graph(14))] * 70
+    found = pm.spectral(graph_from(block_diag([matrix, *cliques])), communities=communities)
+    assert normalized_mutual_info_score(truth, labels_of(found)[:180]) > 0.9
+    assert found.summary["communities"] == 73
+
+
+def test_thousands_of_clusters_are_refused(monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0.01")
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* Ask for fewer communities"):
+        pm.spectral(graph_from(matrix_from(nx.cycle_graph(3000))), communities=2900)
+
+
 def test_reaching_the_most_clusters_that_it_tries_is_said(capsys):
     pm.spectral(graph_from(planted(assortative(80, 0.9, 0.003), 12, 1)[0]))
     assert "set communities" in capsys.readouterr().err

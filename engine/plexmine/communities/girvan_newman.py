@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # For each node of a component, times its edges squared.
-_SECONDS = 5e-10
+_SECONDS = 8e-10
 _DIGITS = 10
 
 

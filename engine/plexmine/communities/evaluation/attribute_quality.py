@@ -21,7 +21,7 @@ from plexmine.measures.search.sources import sample_nodes
 
 _MOST_PAIRS = 1_000_000_000
 _FEWEST_SAMPLES = 1000
-_SECONDS_A_PAIR = 5e-9
+_SECONDS_A_PAIR = 3e-9
 
 
 @analysis
