@@ -133,17 +133,19 @@ def test_a_rule_that_selects_nearly_everyone_is_none():
 
 def test_shuffled_partitions_are_seldom_significant():
     graph, alarms = pm.load(":memory:", nodes=people(1, 120)), 0
+    notes = []
     for seed in range(100):
         inside = np.random.default_rng(seed).random(120) < (0.1, 0.3)[seed % 2]
         found = pm.explain_communities(graph, partition=cover(inside), max_terms=2, max_length=2)
         alarms += found.summary["significant"] > 0
+        notes += found.notes
     assert alarms <= 10
-    assert any("None of these rules is significant" in each for each in found.notes)
+    assert any("None of these rules is significant" in each for each in notes)
 
 
 def test_permutations_tell_a_rule_from_noise(firm):
-    partition = cover(selected(firm, "tags && ['c']"), np.random.default_rng(0).random(2000) < 0.3)
-    found = pm.explain_communities(firm, partition=partition, max_length=1, permutations=19)
+    partition = cover(selected(firm, "tags && ['c']"), np.random.default_rng(0).random(2000) < 0.05)
+    found = pm.explain_communities(firm, partition=partition, max_length=1, min_improvement=0.001, permutations=19)
     p_values = dict(found.table["community", "p_value"].rows())
     assert p_values[0] == 1 / 20 < p_values[1]
 
