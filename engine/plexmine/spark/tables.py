@@ -42,7 +42,7 @@ class _Steps:
         return Planner(self.spark, self.frames, {}).frame(parse(query))
 
     def rows(self, query: str) -> list[Any]:
-        return self.frame(query).collect()
+        return list(self.frame(query).collect())
 
     def keep(self, name: str, frame: DataFrame) -> None:
         """On the executors' disks, since a table may be far larger than their memory."""
@@ -116,7 +116,7 @@ def _number_nodes(steps: _Steps) -> int:
     steps.frames["store.nodes"] = steps.frame(f"""
         SELECT CAST(k.place AS INTEGER) AS node_key, k.node, CAST(NULL AS TIMESTAMP) AS node_since{attributes}
         FROM keys AS k {join}""")
-    return count
+    return int(count)
 
 
 def _key_edges(steps: _Steps, node_time: str | None) -> None:
