@@ -8,8 +8,10 @@ import pytest
 from scipy import stats
 
 import plexmine as pm
+from plexmine.core.shards import Held
 from plexmine.patterns.community_chances import density_p_value
 from plexmine.patterns.significance import log_binomial_tail, log_description_count, log_poisson_tail
+from plexmine.patterns.triangle_sample import Neighbours, triangles_an_edge
 from tests.support.graphs import graph_of
 
 
@@ -33,15 +35,29 @@ def test_density_of_a_five_clique_among_a_hundred_nodes():
     assert density_p_value(5, 10, 100, 0.05) == pytest.approx(7.352e-6, rel=1e-3)
 
 
-def test_p_value_from_its_formula(demo):
-    found = pm.comodo(demo, attributes=["department", "office"], k=1)
-    best = found.table.row(0, named=True)
-    degrees = demo.sql(f"SELECT degree FROM degree() JOIN nodes USING (node) WHERE {best['predicate']}")["degree"]
-    expected_edges = (degrees.sum() ** 2 - (degrees**2).sum()) / (4 * found.summary["edges"])
-    descriptions = 5 + 3 + 5 * 3
-    assert best["p_value"] == pytest.approx(
-        descriptions * stats.poisson.sf(best["edges"] - 1, expected_edges), abs=0, rel=1e-6
-    )
+def test_without_triangles_the_p_value_is_poissons():
+    torus = nx.convert_node_labels_to_integers(nx.grid_2d_graph(12, 12, periodic=True), ordering="sorted")
+    graph = graph_of(torus.edges, {"node": range(144), "band": [f"b{node // 48}" for node in range(144)]})
+    best = pm.comodo(graph, k=1).table.row(0, named=True)
+    expected_edges = ((48 * 4) ** 2 - 48 * 4**2) / (4 * 288)
+    assert best["edges"] == 48 + 36
+    assert best["p_value"] == pytest.approx(3 * stats.poisson.sf(83, expected_edges), abs=0, rel=1e-6)
+
+
+@pytest.mark.parametrize(("nodes", "error"), [(200, 1e-12), (5000, 0.1)])
+def test_the_sample_has_networkx_triangles(nodes, error):
+    network = nx.powerlaw_cluster_graph(nodes, 4, 0.7, seed=1)
+    parts = Held([Neighbours(nx.to_scipy_sparse_array(network), 3 * np.arange(nodes, dtype=np.int32))])
+    expected = sum(nx.triangles(network).values()) / 3 / network.size()
+    assert triangles_an_edge(parts, network.size()) == pytest.approx(expected, rel=error)
+
+
+def test_random_attributes_rarely_look_significant_in_large_cliques():
+    random = np.random.default_rng(0)
+    columns = {f"a{index}": random.choice(list("uvwxyz"[: 2 + index % 5]), 300) for index in range(150)}
+    graph, names = graph_of(nx.ring_of_cliques(3, 100).edges, {"node": range(300), **columns}), list(columns)
+    runs = (pm.comodo(graph, quality="segregation", attributes=names[first : first + 5]) for first in range(0, 150, 5))
+    assert sum(found.summary["significant"] > 0 for found in runs) <= 3
 
 
 def test_shuffled_attributes_rarely_look_significant(demo):

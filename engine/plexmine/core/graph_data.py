@@ -87,6 +87,12 @@ class GraphData:
             raise unknown_node(found.filter(pl.col("index").is_null())["node"][0])
         return kernel_array(found["index"], np.int32)
 
+    @property
+    def node_keys(self) -> Ints:
+        """The `node_key` of each of `node_ids`."""
+        keys = self._node_keys()
+        return np.arange(len(keys), dtype=np.int32) if isinstance(keys, range) else keys
+
     def positions_of_keys(self, keys: Any) -> Ints:
         """Where the nodes with these `node_key`s stand in `node_ids`."""
         if not self.scope.drops_nodes(self.contents):

@@ -11,10 +11,12 @@ from plexmine.core.arrays import Floats, Ints
 from plexmine.core.checks import require_edges
 from plexmine.core.graph import Graph
 from plexmine.core.selectors import Describers, describe_nodes
+from plexmine.core.shards import Held, Shards
 from plexmine.core.threads import side_by_side
 from plexmine.patterns.community_space import CommunitySpace
 from plexmine.patterns.items import Items, Pattern, items_of
 from plexmine.patterns.search import Space
+from plexmine.patterns.triangle_sample import Neighbours
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -44,6 +46,9 @@ class Network(Protocol):
     edges: int
     space: Space
 
+    @property
+    def neighbours(self) -> Shards[Neighbours]: ...
+
     def shuffled(self, random: np.random.Generator) -> Space:
         """With the attributes shuffled among the nodes."""
 
@@ -60,6 +65,7 @@ class LocalNetwork:
         require_edges(adjacency, "comodo")
         self.items, self._by_node = described
         self.nodes, self.edges, self._graph = graph.node_count, adjacency.nnz // 2, graph
+        self.neighbours: Shards[Neighbours] = Held([Neighbours(adjacency, graph.node_keys)])
         self._space_of = partial(
             CommunitySpace, adjacency, family=self.items.family, quality=quality, min_size=min_size
         )

@@ -21,6 +21,7 @@ from plexmine.patterns.community_network import Facts, LocalNetwork, Network
 from plexmine.patterns.ranking import Found
 from plexmine.patterns.search import Goal, search
 from plexmine.patterns.significance import log_description_count, note_if_insignificant, permutation_p_values
+from plexmine.patterns.triangle_sample import triangles_an_edge
 
 _COLUMNS = {
     "rank": pl.Int64,
@@ -105,9 +106,10 @@ def comodo(
         p_values = permutation_p_values([each.quality for each in best], best_by_chance, permutations, seed)
     else:
         tries = log_description_count(network.items.family, max_length)
+        triangles = triangles_an_edge(network.neighbours, network.edges)
         p_values = [
             description_p_value(
-                int(each.inner_ends) // 2, each.matching_degrees, each.matching_squares, network.edges, tries
+                int(each.inner_ends) // 2, each.matching_degrees, each.matching_squares, network.edges, triangles, tries
             )
             for each in facts
         ]

@@ -30,6 +30,7 @@ from plexmine.patterns.sharded.reading import (
     sharded,
     shuffled,
 )
+from plexmine.patterns.triangle_sample import Neighbours
 
 # So many fit into what Spark lets a driver collect by default.
 _MOST_MEMBERS = 20_000_000
@@ -40,6 +41,8 @@ class _Links(NamedTuple):
     """Its columns are the shard's own nodes, and then their neighbours by shard and key."""
     wanted: list[Ints]
     """For each shard, the own nodes that have a neighbour there. Links go both ways, so no shard has to ask."""
+    keys: Ints
+    """Of the columns."""
 
 
 class ShardedNetwork:
@@ -62,6 +65,10 @@ class ShardedNetwork:
         self._quality, self._min_size = quality, min_size
         self._space = self._space_of(self._by_node)
         self.space: Space = self._space
+
+    @property
+    def neighbours(self) -> Shards[Neighbours]:
+        return self._links.map(lambda links: Neighbours(links.adjacency, links.keys))
 
     def shuffled(self, random: np.random.Generator) -> Space:
         return self._space_of(shuffled(self._by_node, _stacked, random))
@@ -121,7 +128,8 @@ def _links(count: int, shard: tuple[pl.DataFrame, pl.DataFrame]) -> _Links:
     neighbours, columns = np.unique((targets % count).astype(np.int64) * 2**40 + targets // count, return_inverse=True)
     rows = np.repeat(np.arange(len(keys), dtype=np.int32), np.diff(start))
     wanted = [np.unique(rows[each]) for each in places_by_shard(targets % count, count)]
-    return _Links(flags(len(keys) + columns, start, len(keys) + len(neighbours)), wanted)
+    column_keys = np.r_[keys, neighbours % 2**40 * count + neighbours // 2**40].astype(np.int32)
+    return _Links(flags(len(keys) + columns, start, len(column_keys)), wanted, column_keys)
 
 
 def _to_neighbours(_: int, shard: tuple[_Links, csr_array]) -> Iterator[csr_array]:
