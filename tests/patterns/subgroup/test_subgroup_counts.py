@@ -13,7 +13,7 @@ def test_equals_numpy_for_each_selector(scale):
     attributes, values = random_attributes(random, 300), (random.pareto(1, 300) - 2) * scale
     graph = table_graph(attributes.with_columns(y=pl.Series(values).scatter([0, 1], None)))
     selectors, values = selectors_of(attributes[2:]), values[2:]
-    found = pm.subgroup_counts(graph, target="y", ignore=["y"])
+    found = pm.subgroup_counts(graph, target="y")
     assert found.table["description"].to_list() == sorted(selectors)
     assert found.summary["left_out"] == 2
     for description, size, mean, std, least, most, quality in found.table.rows():

@@ -19,6 +19,7 @@ from plexmine.core.selectors import Bins, describe_nodes, node_selectors_query
 from plexmine.core.target_rows import SPLIT
 from plexmine.errors import PlexmineError
 from plexmine.patterns.significance import LEVEL
+from plexmine.patterns.subgroup.population import without_targets
 from plexmine.patterns.subgroup.ranks import log_chance_of
 from plexmine.patterns.subgroup.targets import Value, count_left_out, have_all, is_binary, target_numbers
 from plexmine.quoting import Fragment, literal
@@ -50,7 +51,7 @@ def subgroup_counts(
         value: Count the share of nodes whose target has this value or tag. For a boolean it is true.
         condition: A SQL condition on `nodes`, in place of the selectors.
         a: The weight of size in the quality.
-        attributes: Use only these attributes. By default, all that do not look like ids.
+        attributes: Use only these attributes. By default, all that do not look like ids. Never the target.
         ignore: Leave these attributes out.
         selectors: Further selectors, each a name and a SQL condition on `nodes`.
         bins: Into how many bins of equal size a numeric attribute is cut. An interval runs between any two cuts.
@@ -70,7 +71,8 @@ def subgroup_counts(
     }
     if condition is None:
         nodes = graph.node_columns("nodes.node_key AS key")
-        described = node_selectors_query(describe_nodes(graph, attributes, ignore, selectors, bins).scales)
+        scales = describe_nodes(graph, attributes, ignore, selectors, bins).scales
+        described = node_selectors_query(without_targets(scales, [column.name]))
     else:
         test = condition_on(graph, "nodes", condition, "condition").sql
         nodes = graph.node_columns("nodes.node_key AS key", f"{test} IS TRUE AS holds")
