@@ -20,7 +20,9 @@ def test_identical_layers_of_cliques():
 
 def test_nodes_that_a_layer_lacks_follow_their_neighbours():
     graph = layered(x=cliques("abcd", "efgh", "uv") + " dz", y=cliques("abc", "efg"))
-    assert groups_of(pm.multi_objective(graph, population=20)) == set(map(frozenset, ["abcdz", "efgh", "uv"]))
+    assert groups_of(pm.multi_objective(graph, order=["x", "y"], population=20)) == set(
+        map(frozenset, ["abcdz", "efgh", "uv"])
+    )
 
 
 def test_planted_groups_are_found_and_one_layer_is_genetic():
@@ -28,3 +30,17 @@ def test_planted_groups_are_found_and_one_layer_is_genetic():
     assert groups_of(pm.multi_objective(graph, population=40)) == planted_groups(3, 10)
     alone = graph.view(layers=["l0"])
     assert pm.multi_objective(alone, population=10).table.equals(pm.genetic(alone, population=10).table)
+
+
+def test_a_small_layer_does_not_have_the_last_word():
+    graph = layered(main=cliques("abcd", "efgh") + " de", stub="ab")
+    found = pm.multi_objective(graph, population=20)
+    assert found["steps"]["layer"].to_list() == ["stub", "main"]
+    assert groups_of(found) == set(map(frozenset, ["abcd", "efgh"]))
+
+
+def test_fronts_follow_their_definition():
+    scores = np.random.default_rng(0).integers(5, size=(80, 3)).astype(float)
+    front = fronts(scores)
+    for row, own in zip(scores, front, strict=True):
+        assert own == front[(scores >= row).all(axis=1) & (scores > row).any(axis=1)].max(initial=-1) + 1

@@ -2,18 +2,14 @@
 
 import numpy as np
 
-from plexmine.core.arrays import Floats, Longs
+from plexmine.core.arrays import Floats, Longs, kernel_array
+from plexmine.core.kernels import lean_kernel
 
 
 def fronts(scores: Floats) -> Longs:
     """For each row: 0 if no other is as good in every score and better in one, 1 if only those of 0 are, and so on."""
-    as_good = np.asarray((scores[:, None] >= scores[None]).all(axis=2))
-    beats = as_good & ~as_good.T
-    front, beaten_by = np.full(len(scores), -1, np.int64), beats.sum(axis=0)
-    while (front < 0).any():
-        current = (beaten_by == 0) & (front < 0)
-        front[current] = front.max() + 1
-        beaten_by -= beats[current].sum(axis=0)
+    front = np.zeros(len(scores), np.int64)
+    _peel(kernel_array(scores, np.float64), kernel_array(np.lexsort(-scores.T), np.int64), front)
     return front
 
 
@@ -30,3 +26,19 @@ def crowded_order(scores: Floats) -> Longs:
         gaps[starts] = gaps[ends] = np.inf
         room[order] += gaps
     return np.lexsort((-room, front))
+
+
+@lean_kernel
+def _peel(scores: Floats, order: Longs, front: Longs) -> None:
+    """In `order`, a row comes after all that beat it. Its front is the one after the last of theirs."""
+    for place in range(len(order)):
+        row = order[place]
+        for earlier in range(place - 1, -1, -1):
+            other = order[earlier]
+            if front[other] >= front[row]:
+                worse = better = 0
+                for score in range(scores.shape[1]):
+                    worse += scores[other, score] < scores[row, score]
+                    better += scores[other, score] > scores[row, score]
+                if better and not worse:
+                    front[row] = front[other] + 1
