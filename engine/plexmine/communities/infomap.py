@@ -2,17 +2,23 @@
 
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from plexmine.communities.partition import community_links, modularity, partition_result
+from plexmine.core.arrays import Ints, Longs
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Positive, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 
-_LINKS_IN_ALL_TRIALS = 200_000
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_LINKS_IN_ALL_STARTS = 200_000
+_LINKS_A_CALL = 100_000
 
 
 @analysis
@@ -31,37 +37,45 @@ def infomap(
         starts: Keep the best of this many runs. By default from 10 on small graphs down to 1 above 50,000 edges.
         seed: Seeds the random choices.
     """
-    package = infomap_package()
     directed = directed and graph.directed
     links = community_links(graph, "infomap", directed=directed)
-    labels, codelength = -1 - np.arange(graph.node_count), None
-    if links.nnz:
-        entries = links.tocoo()
-        rows = np.column_stack([entries.row, entries.col, entries.data / entries.data.max()])
-        network = package.Network()
-        network.add_links(rows if directed else rows[entries.row < entries.col])
-        starts = starts or infomap_trials(links.nnz)
-        options = {"markov_time": markov_time, "num_trials": starts, "seed": infomap_seed(seed)}
-        found = package.run(network, two_level=True, directed=directed, **options)
-        modules, codelength = found.modules(), found.codelength
-        labels[list(modules)] = list(modules.values())
+    labels, codelength = shortest_code(links, None, directed, markov_time, starts, seed)
     quality = modularity(links, labels, directed=directed)
     return partition_result(graph, labels, modularity=quality, codelength=codelength)
 
 
-def infomap_package() -> ModuleType:
+def shortest_code(
+    links: "csr_array", node: Ints | None, directed: bool, markov_time: float, starts: int | None, seed: int
+) -> tuple[Longs, float | None]:
+    """Each row's module, and the codelength. With `node` the rows are states, and a node's share a codeword."""
+    package, labels = _package(), -1 - np.arange(links.shape[0])
+    if not links.nnz:
+        return labels, None
+    entries, network = links.tocoo(), package.Network()
+    if node is not None:
+        for state in np.union1d(entries.row, entries.col).tolist():
+            network.add_state_node(state, int(node[state]))
+    rows = np.column_stack([entries.row, entries.col, entries.data / entries.data.max()])
+    rows = rows if directed else rows[entries.row < entries.col]
+    for first in range(0, len(rows), _LINKS_A_CALL):  # Ctrl-C is heard only between calls
+        network.add_links(rows[first : first + _LINKS_A_CALL])
+    found = package.run(
+        network,
+        two_level=True,
+        directed=directed,
+        markov_time=markov_time,
+        num_trials=starts or min(max(_LINKS_IN_ALL_STARTS // links.nnz, 1), 10),
+        seed=seed % (2**31 - 1) + 1,  # the package takes seeds from 1 that fit 31 bits
+    )
+    modules = found.modules(states=node is not None)
+    labels[list(modules)] = list(modules.values())
+    return labels, found.codelength
+
+
+def _package() -> ModuleType:
     try:
         return import_module("infomap")
     except ModuleNotFoundError:
         raise PlexmineError(
             "Infomap needs its makers' package, which is an extra. Install it with: pip install infomap"
         ) from None
-
-
-def infomap_trials(links: int) -> int:
-    return min(max(_LINKS_IN_ALL_TRIALS // links, 1), 10)
-
-
-def infomap_seed(seed: int) -> int:
-    """The package takes seeds from 1 that fit 31 bits."""
-    return seed % (2**31 - 1) + 1

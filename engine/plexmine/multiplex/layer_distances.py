@@ -10,12 +10,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from plexmine.core.arrays import Floats, Ints, Longs
+from plexmine.core.checks import require_time
 from plexmine.core.matrices import entry_rows
 from plexmine.core.threads import map_tasks
 from plexmine.multiplex.laplacian_entropy import Effort, component_entropies
 from plexmine.multiplex.states import Multiplex
 
 _ENTRIES_A_TASK = 200_000
+_SECONDS_AN_ENTRY, _SECONDS_A_SAMPLE = 5e-7, 3e-8
 _ROUNDING = 1e-12
 
 
@@ -46,6 +48,10 @@ class Densities:
     def distances(self) -> Floats:
         """Between 0 and 1, for each layer and each later one."""
         layers = range(len(self.entropy))
+        # A component is mixed once with each layer that it meets.
+        meetings = np.minimum(self._nodes @ (np.diff(self._holders.indptr) - 1.0), len(layers) - 1)
+        seconds = self._entries @ meetings * (_SECONDS_AN_ENTRY + _SECONDS_A_SAMPLE * self._effort.samples)
+        require_time(seconds, "reduce_layers", "View fewer layers, or take longer slices.")
         divergences = np.concatenate(map_tasks(self._to_later_layers, layers, "Comparing layers"))
         distances: Floats = np.sqrt(np.where(divergences > _ROUNDING, np.minimum(divergences, 1), 0))
         return distances

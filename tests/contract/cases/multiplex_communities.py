@@ -31,7 +31,7 @@ CASES = {
             "threshold": 0.2,
             "dominance": 0.5,
             "merge_similarity": 0.1,
-            "method": "kemeny",
+            "method": "borda",
             "overlap": 0.5,
             "candidates": 1,
             "max_iterations": 0,
@@ -50,7 +50,7 @@ CASES = {
         },
     ),
     "abacus": Case(changes=_METHOD | {"min_size": 6, "min_layers": 1}),
-    "lart": Case(changes={"steps": 2, "epsilon": 0.01, "resolution": 3.0}),
+    "lart": Case(changes={"steps": 2, "epsilon": 0.01, "omega": 0.0, "resolution": 3.0}),
     "multi_objective": Case(
         {"population": 6, "generations": 3}, {"order": ["work"], "population": 9, "generations": 5, "seed": 1}
     ),

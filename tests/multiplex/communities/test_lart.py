@@ -83,3 +83,16 @@ def test_the_modularity_of_a_directed_network_compares_with_other_methods():
     graph = graph_of(random_rows(0, 10, 2, 0.2), columns=COLUMNS, directed=True)
     found = pm.lart(graph)
     assert found.summary["modularity"] == pm.multiplex_quality(graph, partition=found).summary["modularity"]
+
+
+def test_components_that_are_solved_alone_give_the_same_cut(monkeypatch):
+    rows = [
+        (f"{piece}-{source}", f"{piece}-{target}", layer, weight + 0.01 * index)
+        for piece in range(4)
+        for index, (source, target, layer, weight) in enumerate(random_rows(piece, 6 + piece, 2, 0.15, weighted=True))
+    ]
+    graph = graph_of(rows, columns=COLUMNS)
+    together = pm.lart(graph, omega=0.2, resolution=4)
+    monkeypatch.setattr("plexmine.multiplex.communities.lart._LEAST_PART", 1)
+    assert together.summary["communities"] > 4
+    assert pm.lart(graph, omega=0.2, resolution=4).table.equals(together.table)

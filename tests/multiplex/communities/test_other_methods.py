@@ -113,3 +113,17 @@ def test_an_analysis_of_one_graph_takes_each_nodes_main_community():
     found = pm.multiplex_leiden(alone)
     for source in (found, found.table):
         assert node_values(alone, source, "target").to_list() == [0, 0, 0, 0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_walk_is_the_one_that_the_infomap_package_builds(directed):
+    import infomap
+
+    rows = random_rows(0, 8, 3, 0.25, weighted=True)
+    rows += [(f"1{source}", f"1{target}", *rest) for source, target, *rest in random_rows(1, 8, 2, 0.3)]
+    network = infomap.Network()
+    for source, target, layer, weight in rows:
+        network.add_multilayer_intra_link(int(layer[1:]), int(source), int(target), weight)
+    theirs = infomap.run(network, two_level=True, directed=directed, multilayer_relax_rate=0.8, num_trials=30)
+    ours = pm.multiplex_infomap(graph_of(rows, columns=COLUMNS, directed=directed), relax_rate=0.8, starts=30)
+    assert ours.summary["codelength"] == pytest.approx(theirs.codelength)

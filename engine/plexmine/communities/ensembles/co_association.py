@@ -112,12 +112,14 @@ def _move(
                 if tables.together[community] == 0:
                     tables.met[met], met = community, met + 1
                 tables.together[community] += rows.weights[place] * tables.counts[entry]
-        stay = _gain(layers, tables, item, old, threshold) if old >= 0 else -1.0
+        stay = _gain(layers, tables, item, old, threshold, -np.inf) if old >= 0 else -1.0
         best, most = (old, stay) if stay >= 0 else (count, 0.0)
         for community in tables.met[:met]:
-            gain = _gain(layers, tables, item, np.int64(community), threshold)
-            if gain > most + _LEAST_GAIN * tables.together[community]:
-                best, most = np.int64(community), gain
+            # A pair is present wherever it is together, which rules out most communities without a look.
+            if (1 - threshold) * tables.together[community] > most:
+                gain = _gain(layers, tables, item, np.int64(community), threshold, most)
+                if gain > most + _LEAST_GAIN * tables.together[community]:
+                    best, most = np.int64(community), gain
             tables.together[community] = 0
         _count(rows, layers, tables, item, best, 1.0)
         labels[item], count, moves = best, count + (best == count), moves + (best != old)
@@ -125,10 +127,13 @@ def _move(
 
 
 @lean_step
-def _gain(layers: Adjacency, tables: _Tables, item: int, community: Any, threshold: float) -> Any:
+def _gain(layers: Adjacency, tables: _Tables, item: int, community: Any, threshold: float, rival: float) -> Any:
+    """Exact if it beats `rival`."""
     chances = 0.0
     for place in range(layers.start[item], layers.start[item + 1]):
         chances += layers.weights[place] * tables.present[community, layers.neighbours[place]]
+        if tables.together[community] - threshold * chances <= rival:
+            break
     return tables.together[community] - threshold * chances
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import incidence, stacked, strongest
+from plexmine.communities.covers.incidence import incidence, strongest
 from plexmine.communities.ensembles.co_association import CoAssociation
 from plexmine.communities.ensembles.hypergraph_cut import balanced_cut
 from plexmine.communities.multilevel import leiden_hierarchy
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 Method: TypeAlias = Literal["cspa", "hgpa", "mcla"]
 
 _HALVINGS = 12
+
+
+class Placing(NamedTuple):
+    positions: Any
+    labels: Any
 
 
 class Consensus(NamedTuple):
@@ -37,27 +42,31 @@ def merge_partitions(
     seed: int = 0,
 ) -> Consensus:
     """The consensus of at least one array of labels. The options are those of the analysis `consensus`."""
-    present = np.array([np.asarray(each) >= 0 for each in partitions])
-    placed = np.asarray(present.any(axis=0))
-    labels, stability = -1 - np.arange(len(placed)), np.full(len(placed), np.nan)
-    if placed.any():
-        covers = [_cover(np.asarray(each)[placed]) for each in partitions]
-        clusters = stacked(covers)
-        count = communities or round(np.median([each.shape[1] for each in covers if each.nnz]))
+    positions = [np.flatnonzero(np.asarray(each) >= 0) for each in partitions]
+    placings = [Placing(placed, np.asarray(each)[placed]) for placed, each in zip(positions, partitions, strict=True)]
+    return merge_placings(len(partitions[0]), placings, method, communities=communities, threshold=threshold, seed=seed)
+
+
+def merge_placings(
+    size: int, placings: Sequence[Placing], method: Method, *, communities: int | None, threshold: float, seed: int
+) -> Consensus:
+    """The same for partitions that each place only a few of the nodes, at a cost that follows those."""
+    labels, stability = -1 - np.arange(size), np.full(size, np.nan)
+    if placings := [Placing(each.positions, numbered(each.labels)) for each in placings if len(each.positions)]:
+        placed, rows = np.unique(np.concatenate([each.positions for each in placings]), return_inverse=True)
+        counts = np.array([each.labels.max() + 1 for each in placings])
+        source = np.repeat(np.arange(len(placings)), [len(each.positions) for each in placings])
+        cluster = np.concatenate([each.labels for each in placings]) + (counts.cumsum() - counts)[source]
+        clusters, count = incidence(len(placed), rows, cluster), communities or round(np.median(counts))
         if method == "hgpa":
             found = balanced_cut(clusters, count)
         elif method == "mcla":
             found = _meta_clustering(clusters, count, seed)
         else:
-            pairs = CoAssociation(clusters, incidence(int(placed.sum()), *np.nonzero(present[:, placed].T)))
+            pairs = CoAssociation(clusters, incidence(len(placed), rows, source))
             found = _at_most(communities, pairs.communities) if communities else pairs.communities(threshold)
-        labels[placed], stability[placed] = found, _stability(covers, numbered(found))
+        labels[placed], stability[placed] = found, _stability(rows, source, cluster, numbered(found)[rows])
     return Consensus(numbered(labels), stability)
-
-
-def _cover(labels: Any) -> "csr_array":
-    positions = np.flatnonzero(labels >= 0)
-    return incidence(len(labels), positions, numbered(labels[positions]))
 
 
 def _meta_clustering(clusters: "csr_array", count: int, seed: int) -> Longs:
@@ -92,13 +101,12 @@ def _at_most(count: int, divide: Callable[[float], Longs]) -> Longs:
     return labels if best is None else best
 
 
-def _stability(covers: Sequence["csr_array"], labels: Longs) -> Floats:
-    total, times = np.zeros(len(labels)), np.zeros(len(labels))
-    for cover in covers:
-        nodes, theirs = np.flatnonzero(np.diff(cover.indptr)), cover.indices
-        ours = labels[nodes]
-        cell = numbered(ours * cover.shape[1] + theirs)
-        both = np.bincount(cell)[cell]
-        total[nodes] += both / (np.bincount(ours)[ours] + np.bincount(theirs)[theirs] - both)
-        times[nodes] += 1
-    return total / times
+def _stability(node: Longs, source: Longs, cluster: Longs, community: Longs) -> Floats:
+    """From a row for each node in each partition that places it."""
+
+    def alike(group: Longs) -> Longs:
+        _, cell, sizes = np.unique(group << 32 | community, return_inverse=True, return_counts=True)
+        return sizes[cell]
+
+    both = alike(cluster)
+    return np.bincount(node, both / (alike(source) + np.bincount(cluster)[cluster] - both)) / np.bincount(node)

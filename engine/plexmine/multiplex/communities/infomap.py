@@ -1,14 +1,27 @@
 """Multilayer Infomap, through its makers' package."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from plexmine.communities.infomap import infomap_package, infomap_seed, infomap_trials
+from plexmine.communities.covers.incidence import incidence
+from plexmine.communities.infomap import shortest_code
+from plexmine.core.checks import require_memory, require_time
 from plexmine.core.graph import Graph
+from plexmine.core.matrices import entry_rows
 from plexmine.core.options import Count, Fraction, Positive, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.multiplex.communities.modularity import MultiplexModularity, divisible_layers
 from plexmine.multiplex.communities.shapes import state_result
+from plexmine.multiplex.states import Multiplex
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_BYTES_A_STEP = 300
+_SECONDS_A_STEP = 1e-5
+_INSTEAD = "Use multiplex_leiden, or aggregate_communities with community_method='infomap'."
 
 
 @analysis
@@ -25,31 +38,34 @@ def multiplex_infomap(
 
     Rows `node, layer, community`, and the part `nodes` as in `multiplex_leiden` (De Domenico et al. 2015). The summary
     has the `codelength` in bits a step. The walker teleports now and then, even without direction.
+    The possible steps, which decide time and memory, number each node's links times its layers.
     It needs the `infomap` package: `pip install infomap`.
 
     Args:
         relax_rate: The chance at each step that the walker may take the node's links in any layer.
         markov_time: Above 1 gives fewer and larger communities, below 1 more and smaller ones.
         directed: Let the walk follow direction if the network has it.
-        starts: Keep the best of this many runs. By default from 10 on small graphs down to 1 above 50,000 edges.
+        starts: Keep the best of this many runs. By default from 10 down to 1 above 100,000 possible steps.
         seed: Seeds the random choices.
     """
-    package = infomap_package()
     multiplex = divisible_layers(graph, "multiplex_infomap", directed=directed)
-    labels, codelength = -1 - np.arange(multiplex.size), None
-    if multiplex.links.nnz:
-        entries, node = multiplex.links.tocoo(), multiplex.node
-        ends = multiplex.layer[entries.row], node[entries.row], node[entries.col]
-        rows = np.column_stack([*ends, entries.data / entries.data.max()])
-        network = package.Network()
-        network.add_multilayer_intra_links(rows if multiplex.directed else rows[entries.row < entries.col])
-        options = {"markov_time": markov_time, "num_trials": starts or infomap_trials(entries.nnz)}
-        options |= {"multilayer_relax_rate": relax_rate, "seed": infomap_seed(seed)}
-        found = package.run(network, two_level=True, directed=multiplex.directed, **options)
-        placed = np.array([(each.layer_id, each.node_id, each.module_id) for each in found.nodes(states=True)])
-        ours, theirs = multiplex.layer.astype(np.int64) << 32 | node, placed[:, 0] << 32 | placed[:, 1]
-        _, states, rows = np.intersect1d(ours, theirs, return_indices=True)
-        labels[states], codelength = placed[rows, 2], found.codelength
+    steps = float(np.bincount(multiplex.node)[multiplex.node] @ np.diff(multiplex.links.indptr).astype(np.float64))
+    require_memory(_BYTES_A_STEP * steps, "multiplex_infomap", _INSTEAD)
+    require_time(_SECONDS_A_STEP * steps * (starts or 1), "multiplex_infomap", _INSTEAD)
+    labels, codelength = shortest_code(_steps(multiplex, relax_rate), multiplex.node, True, markov_time, starts, seed)
     return state_result(
         multiplex, labels, modularity=MultiplexModularity(multiplex).quality(labels), codelength=codelength
     )
+
+
+def _steps(multiplex: Multiplex, relax_rate: float) -> "csr_array":
+    """The chance of each step between states. The package can build these, but slowly and deaf to Ctrl-C."""
+    states = incidence(multiplex.size, np.arange(multiplex.size), multiplex.node)
+    steps = (1 - relax_rate) * _chances(multiplex.links) + relax_rate * (states @ _chances(states.T @ multiplex.links))
+    return steps.sorted_indices()
+
+
+def _chances(links: "csr_array") -> "csr_array":
+    chances = links.tocsr(copy=True)
+    chances.data /= chances.sum(axis=1)[entry_rows(chances)]
+    return chances

@@ -1,30 +1,33 @@
 """LART: Walktrap's idea with a walker who changes layer where a node's neighbourhoods agree."""
 
 import itertools
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from plexmine.core.arrays import Floats, Longs
-from plexmine.core.checks import require_memory
+from plexmine.core.arrays import Bools, Floats, Longs
+from plexmine.core.checks import require_memory, require_time
 from plexmine.core.graph import Graph
+from plexmine.core.notes import note
 from plexmine.core.options import Positive, Range
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import map_ranges
-from plexmine.errors import PlexmineError
+from plexmine.measures.components import component_blocks
+from plexmine.multiplex.communities.average_linkage import best_cut, linked_merges
 from plexmine.multiplex.communities.modularity import MultiplexModularity, divisible_layers
 from plexmine.multiplex.communities.shapes import state_result
-from plexmine.multiplex.coupling import Coupling
+from plexmine.multiplex.coupling import Coupling, Omega
 from plexmine.multiplex.states import Multiplex
+from plexmine.multiplex.supra import coupling_chain
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_MOST_WORK = 10**13
-_STEP_COST = 100
-"""Of one entry in one step of the walks, in multiplications of a dense product."""
+_SECONDS_A_PLACE, _SECONDS_A_LINK, _SECONDS_A_PRODUCT, _SECONDS_A_PAIR = 3e-9, 1e-9, 3e-11, 1e-7
+_LEAST_PART = 128
 _WALKS_AT_ONCE = 32
 _INSTEAD = "Use multiplex_leiden, or a smaller view."
 
@@ -35,6 +38,7 @@ def lart(
     *,
     steps: Annotated[int, Range(least=1, most=10_000)] | None = None,
     epsilon: Positive = 1.0,
+    omega: Omega = 1.0,
     resolution: Positive = 1.0,
 ) -> Result:
     """Communities of nodes in layers from which random walks end in the same places.
@@ -42,36 +46,79 @@ def lart(
     Rows `node, layer, community`, and the part `nodes` as in `multiplex_leiden` (Kuncheva and Montana 2015). The
     walker changes layer at a node with the weight of the neighbours that it has in both. Groups that are linked, or
     share a node, merge by average linkage, and the hierarchy is cut at its best multiplex modularity. Direction is
-    ignored. Memory grows with the square of nodes times layers, which suits up to about 20,000 of them.
+    ignored. Memory grows with the square of the states in the largest component, which suits up to about 20,000.
 
     Args:
         steps: The length of the walks: by default three times the number of layers.
         epsilon: A weight added for staying, and for each change of layer.
-        resolution: Of the modularity that chooses the cut.
+        omega: The coupling in the modularity that chooses the cut.
+        resolution: Of that modularity.
     """
     multiplex = divisible_layers(graph, "lart", directed=False)
-    layers, size = len(multiplex.layer_names), multiplex.size
-    steps, places = steps or 3 * layers, layers * len(np.unique(multiplex.node))
-    require_memory(8.0 * size * (places + 4 * size), "lart", _INSTEAD)
-    if size * places * (size + _STEP_COST * steps) > _MOST_WORK:
-        raise PlexmineError(f"lart would take too long on {places:,} nodes in layers. {_INSTEAD}")
-    modularity = MultiplexModularity(multiplex, Coupling(1.0, 1.0), resolution)
-    labels = _best_cut(walk_distances(multiplex, steps, epsilon), modularity) if size else np.zeros(0, np.int64)
+    steps, parts = steps or 3 * len(multiplex.layer_names), _parts(multiplex)
+    _require_room([part for _, part in parts], steps)
+    layer_weights = np.bincount(multiplex.layer, multiplex.links.sum(axis=1), len(multiplex.layer_names))
+    merges = []
+    with Progress("lart, merges", multiplex.size) as progress:
+        for states, part in parts:
+            distances = walk_distances(part, steps, epsilon)
+            gains, adjacent = _gains(part, layer_weights, omega, resolution)
+            merges.append(linked_merges(distances, gains, adjacent, progress).among(states))
+    labels = best_cut(merges, multiplex.size)
+    if len(multiplex.layer_names) > 1 and len(np.unique(labels)) == 1:
+        note(
+            "No level beats a single community, as happens where the layers are not alike. "
+            "Cut by the links alone with omega=0, or use multiplex_leiden."
+        )
     # With direction, as the other methods report it.
-    quality = MultiplexModularity(divisible_layers(graph, "lart"), resolution=resolution).quality(labels)
+    quality = MultiplexModularity(divisible_layers(graph, "lart"), Coupling(omega, 1.0), resolution).quality(labels)
     return state_result(multiplex, labels, modularity=quality, steps=steps)
+
+
+def _parts(multiplex: Multiplex) -> list[tuple[Longs, Multiplex]]:
+    """No walk or merge leaves a component, so each is solved alone, and small ones some at a time."""
+    parts = []
+    for unordered, _ in component_blocks(multiplex.links + coupling_chain(multiplex, Coupling(1.0, 1.0)), _LEAST_PART):
+        states = np.sort(unordered)
+        rows = multiplex.links[states]
+        links = type(rows)((rows.data, np.searchsorted(states, rows.indices), rows.indptr), (len(states),) * 2)
+        parts.append(
+            (states, replace(multiplex, node=multiplex.node[states], layer=multiplex.layer[states], links=links))
+        )
+    return parts
+
+
+def _require_room(parts: list[Multiplex], steps: int) -> None:
+    seconds = most_bytes = 0.0
+    for part in parts:
+        size, places = float(part.size), part.size + len(np.unique(part.node))
+        walks = steps * (_SECONDS_A_PLACE * places + _SECONDS_A_LINK * part.links.nnz)
+        seconds += size * (walks + size * (_SECONDS_A_PRODUCT * places + _SECONDS_A_PAIR))
+        most_bytes = max(most_bytes, 8 * size * (2 * places + size))
+    require_memory(most_bytes, "lart", _INSTEAD)
+    require_time(seconds, "lart", _INSTEAD)
 
 
 def walk_distances(multiplex: Multiplex, steps: int, epsilon: float) -> Floats:
     """Between all states. Across two layers, one of the walks has those layers swapped."""
-    walks = _walks(multiplex, steps, epsilon)
-    flat = walks.reshape(multiplex.size, -1)
-    products = flat @ flat.T
+    nodes, node = np.unique(multiplex.node, return_inverse=True)
+    absences = len(multiplex.layer_names) - np.bincount(node)
+    walks, size = _walks(multiplex, node, absences, steps, epsilon), multiplex.size
+    counted = walks * np.r_[np.ones(size), np.sqrt(absences)]
+    products = counted @ counted.T
+    del counted
     own = products.diagonal().copy()
-    for first, second in itertools.combinations(np.unique(multiplex.layer), 2):
-        here, there = (slice(*multiplex.start[layer : layer + 2]) for layer in (first, second))
-        shifts = [walks[states, first] - walks[states, second] for states in (here, there)]
-        products[here, there] -= shifts[0] @ shifts[1].T
+
+    def shift(states: slice, first: slice, second: slice) -> Floats:
+        """For walks from these states: each node's value in the first layer, less that in the second."""
+        values = np.zeros((states.stop - states.start, len(nodes)))
+        values[:, node[first]] = walks[states, first] - walks[states, size + node[first]]
+        values[:, node[second]] -= walks[states, second] - walks[states, size + node[second]]
+        return values
+
+    layers = [slice(first, last) for first, last in itertools.pairwise(multiplex.start) if last > first]
+    for here, there in itertools.combinations(layers, 2):
+        products[here, there] -= shift(here, here, there) @ shift(there, here, there).T
         products[there, here] = products[here, there].T
     products *= -2
     products += own[:, None]
@@ -82,29 +129,30 @@ def walk_distances(multiplex: Multiplex, steps: int, epsilon: float) -> Floats:
     return distances
 
 
-def _walks(multiplex: Multiplex, steps: int, epsilon: float) -> Floats:
-    """For each state, layer and linked node: the chance to end there, over the root of that place's strength."""
+def _walks(multiplex: Multiplex, node: Longs, absences: Longs, steps: int, epsilon: float) -> Floats:
+    """For each state and place: the chance to end there, over the root of that place's strength.
+
+    The places are the states and then the nodes. A node stands for any one layer in which it has no link, since a
+    walk is as likely to be in each of those.
+    """
     from scipy.sparse import csr_array
 
-    nodes, node = np.unique(multiplex.node, return_inverse=True)
-    shape = len(multiplex.layer_names), len(nodes)
-    place = multiplex.layer.astype(np.int64) * len(nodes) + node
-    entries = (multiplex.links + _shared_neighbours(multiplex)).tocoo()
-    links = csr_array((entries.data, (place[entries.row], place[entries.col])), shape=(shape[0] * shape[1],) * 2)
-    strength = (links.sum(axis=1) + epsilon * shape[0])[:, None]
-    walks = np.empty((multiplex.size, *shape))
+    size, node = multiplex.size, np.r_[node, : len(absences)]
+    links = (multiplex.links + _shared_neighbours(multiplex)).tocsr()
+    links.resize(len(node), len(node))
+    strength = links.sum(axis=1) + epsilon * len(multiplex.layer_names)
+    links.data /= strength[links.indices]
+    leaving = csr_array((epsilon * np.r_[np.ones(size), absences] / strength, (node, np.arange(len(node)))))
+    walks = np.empty((size, len(node)))
 
     def walk(first: int, last: int) -> None:
-        chances = np.zeros((len(strength), last - first))
-        chances[place[first:last], np.arange(last - first)] = 1
+        chances = np.eye(len(node), last - first, -first)
         for _ in range(steps):
-            chances /= strength
-            anywhere = epsilon * chances.reshape(*shape, -1).sum(axis=0)
-            chances = links @ chances
-            chances.reshape(*shape, -1)[:] += anywhere
-        walks[first:last] = (chances / np.sqrt(strength)).T.reshape(-1, *shape)
+            anywhere, chances = leaving @ chances, links @ chances
+            chances += anywhere.take(node, axis=0)
+        walks[first:last] = chances.T / np.sqrt(strength)
 
-    map_ranges(walk, multiplex.size, _WALKS_AT_ONCE, "lart, walks")
+    map_ranges(walk, size, _WALKS_AT_ONCE, "lart, walks")
     return walks
 
 
@@ -120,35 +168,12 @@ def _shared_neighbours(multiplex: Multiplex) -> "csr_array":
     return shared - diags_array(shared.diagonal())
 
 
-def _best_cut(distances: Floats, modularity: MultiplexModularity) -> Longs:
-    """Merge adjacent groups by average linkage, and return the labels of the level with the highest modularity."""
-    multiplex, size = modularity.multiplex, len(distances)
-    gains = (multiplex.links + modularity.coupling.matrix(multiplex.node, multiplex.layer)).toarray()
-    adjacent, strengths = gains > 0, multiplex.links.sum(axis=1)
-    for first, last in itertools.pairwise(multiplex.start):
-        if total := (strength := strengths[first:last]).sum():
-            gains[first:last, first:last] -= np.outer(strength, strength / total * modularity.resolution)
-    labels, sizes = np.arange(size), np.ones(size)
-    partner, nearest = np.zeros(size, np.int64), np.empty(size)
-    best, gained, best_gained, stale = labels.copy(), 0.0, 0.0, labels.copy()
-    with Progress("lart, merges", size) as progress:
-        while True:
-            costs = np.where(adjacent[stale], distances[stale], np.inf)
-            partner[stale], nearest[stale] = costs.argmin(axis=1), costs.min(axis=1)
-            kept = int(nearest.argmin())
-            if nearest[kept] == np.inf:
-                return best
-            gone = partner[kept]
-            gained += gains[kept, gone]
-            labels[labels == gone] = kept
-            if gained > best_gained:
-                best, best_gained = labels.copy(), gained
-            mean = np.average(distances[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
-            sizes[kept] += sizes[gone]
-            distances[kept] = distances[:, kept] = mean
-            gains[kept] = gains[:, kept] = gains[kept] + gains[gone]
-            adjacent[kept] = adjacent[:, kept] = adjacent[kept] | adjacent[gone]
-            adjacent[gone] = adjacent[:, gone] = adjacent[kept, kept] = False
-            outdated = (partner == kept) | (partner == gone) | (mean < nearest)
-            stale = np.r_[kept, gone, np.flatnonzero(adjacent[kept] & outdated)]
-            progress.advance()
+def _gains(part: Multiplex, layer_weights: Floats, omega: float, resolution: float) -> tuple[Floats, Bools]:
+    """What each two states add to the whole network's modularity if they are together, and whether they may merge."""
+    coupled, strengths = Coupling(1.0, 1.0).matrix(part.node, part.layer), part.links.sum(axis=1)
+    gains, adjacent = (part.links + omega * coupled).toarray(), (part.links + coupled > 0).toarray()
+    for total, (first, last) in zip(layer_weights, itertools.pairwise(part.start), strict=True):
+        if total:
+            strength = strengths[first:last]
+            gains[first:last, first:last] -= np.outer(strength, strength / total * resolution)
+    return gains, adjacent

@@ -30,7 +30,7 @@ def mux_licod(
     threshold: Fraction = 0.0,
     dominance: Fraction = 0.9,
     merge_similarity: Share = 0.9,
-    method: Literal["borda", "kemeny"] = "borda",
+    method: Literal["borda", "kemeny"] = "kemeny",
     overlap: Fraction = 0.0,
     candidates: Count = 8,
     max_iterations: Natural = 100,

@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 import polars as pl
 
 from plexmine.communities.by_name import labels_by
-from plexmine.communities.ensembles.merging import Method, merge_partitions
+from plexmine.communities.ensembles.merging import Method, Placing, merge_placings
+from plexmine.communities.multilevel import leiden_effort
+from plexmine.communities.objective import Objective
 from plexmine.core.arrays import Longs, kernel_array
-from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.matrices import link_matrix
 from plexmine.core.matrix_graph import MatrixGraph
@@ -93,12 +95,9 @@ def layer_consensus(
         seed: Seeds the method.
     """
     multiplex = multiplex_of(graph)
-    cells = len(multiplex.layer_names) * graph.node_count
-    require_memory(16.0 * cells, "layer_consensus", "Use multiplex_leiden, or fewer layers.")
     labels = labels_by_layer(graph, multiplex, community_method, seed, options)
-    partitions = np.full((len(multiplex.layer_names) or 1, graph.node_count), -1, np.int32)
-    partitions[multiplex.layer, multiplex.node] = labels
-    merged = merge_partitions(list(partitions), consensus, threshold=threshold, seed=seed)
+    placings = [Placing(multiplex.node[first:last], labels[first:last]) for first, last in pairwise(multiplex.start)]
+    merged = merge_placings(graph.node_count, placings, consensus, communities=None, threshold=threshold, seed=seed)
     own = multiplex.table(community=labels - multiplex.start[multiplex.layer])
     result = node_result(graph, merged.labels, parts={"layers": own})
     return replace(result, table=result.table.with_columns(pl.Series("stability", merged.stability, nan_to_null=True)))
@@ -109,6 +108,10 @@ def labels_by_layer(
 ) -> Longs:
     """Each state's community within its own layer. No label occurs in two layers."""
     labels, layers = np.empty(multiplex.size, np.int64), graph.layers
+    if method == "leiden" and not {"starts", "iterations"} & set(options or ()):
+        # Leiden spends more on a small graph, which a hundred small layers would each claim.
+        starts, iterations = leiden_effort(Objective.modularity(multiplex.links, directed=multiplex.directed))
+        options = {"starts": starts, "iterations": iterations, **(options or {})}
 
     def symmetric(layer: int) -> "csr_array":
         return multiplex_of(graph, directed=False).block(layer)[1]
