@@ -134,3 +134,13 @@ def test_a_method_that_finds_nothing_has_a_row(planted):
 def test_a_mistyped_method_is_explained(planted, method, message):
     with pytest.raises(pm.PlexmineError, match=message):
         pm.compare_methods(planted.graph, methods=[method])
+
+
+def test_a_method_without_a_modularity_is_not_on_the_front():
+    pairs = [pair for group in ("abcde", "defgh") for pair in itertools.combinations(group, 2)]
+    rows = [(*pair, layer) for pair in [*pairs, ("a", "y"), ("y", "z")] for layer in "xy"][:-1]
+    graph = graph_of(rows, columns=("source", "target", "layer"))
+    found = pm.compare_methods(graph, methods=["multiplex_leiden", "cliques"])
+    assert found.table["redundancy"][1] > found.table["redundancy"][0]
+    assert found.table["modularity"][1] is None
+    assert found.summary["pareto"] == ["multiplex_leiden"]

@@ -96,3 +96,12 @@ def test_sac2_and_codicil_recover_patchy_groups():
     assert planted.nmi(pm.sac(planted.graph, variant=2)) > 0.82
     assert planted.nmi(pm.codicil(planted.graph)) > 0.82
     assert pm.codicil(planted.graph, communities=4).summary["communities"] == 4
+
+
+@pytest.mark.parametrize(("name", "options"), [("sac", {}), ("sac", {"variant": 2}), ("codicil", {})])
+def test_work_past_the_time_allowed_is_refused(name, options, monkeypatch):
+    nodes = {"node": [str(node) for node in range(200)], "tags": [[f"a{n % 50}", f"b{n % 40}"] for n in range(200)]}
+    graph = graph_of([(str(node), str(node + 1)) for node in range(199)], nodes)
+    monkeypatch.setenv("PLEXMINE_HOURS", "0")
+    with pytest.raises(pm.PlexmineError, match="would take one core about"):
+        getattr(pm, name)(graph, **options)

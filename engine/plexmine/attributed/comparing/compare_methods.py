@@ -56,7 +56,8 @@ def compare_methods(
 
     With several layers, `modularity` and five further scores are those of `multiplex_quality`, and agreement is over
     the nodes in their layers. `pareto` is true if no other method is as good in modularity, redundancy and
-    complementarity, and better in one; with one layer, in modularity and attribute homogeneity.
+    complementarity, and better in one; with one layer, in modularity and attribute homogeneity. It is false without a
+    modularity, as for groups that overlap.
 
     The part `communities` has each community's scores, and `agreement` the `nmi`, `ari`, `overlapping_nmi` and `f1` of
     each pair of methods. The first two are null unless each node is in exactly one community.
@@ -115,7 +116,8 @@ def compare_methods(
         raise PlexmineError("No method can divide this view. Run one of them, such as leiden, to see why.")
     table = pl.DataFrame(rows, dict.fromkeys(rows[0], pl.Float64) | {"method": pl.String, "communities": pl.Int64})
     front = ["redundancy", "complementarity"] if units.multiplex else ["attribute_homogeneity"] * (features is not None)
-    table = table.with_columns(pareto=fronts(table.select("modularity", *front).fill_null(-np.inf).to_numpy()) == 0)
+    unbeaten = fronts(table.select("modularity", *front).fill_null(-np.inf).to_numpy()) == 0
+    table = table.with_columns(pareto=pl.col("modularity").is_not_null() & pl.Series(unbeaten))
     table = table.sort("modularity", descending=True, nulls_last=True, maintain_order=True)
     parts = {"communities": pl.concat(details), "agreement": _pairwise(placed, units.count)}
     used = features.attributes if features else []

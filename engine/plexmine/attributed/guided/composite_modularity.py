@@ -16,11 +16,13 @@ from plexmine.communities.null_model import NullModel
 from plexmine.communities.objective import Objective
 from plexmine.communities.rows import Ids, Tallies, compacted, visiting_order
 from plexmine.core.arrays import Floats, Longs
+from plexmine.core.checks import require_time
 from plexmine.core.progress import Progress
 
 _GHOST = 1e-100
 """The kernel tries only linked communities. A link of this weight makes it try another, and changes no gain."""
 _CELLS_A_BLOCK = 4_000_000
+_USUAL_SWEEPS, _SECONDS_A_CELL = 5, 7e-10
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Composite:
         """
         random = np.random.default_rng(seed)
         labels = louvain_hierarchy(self._objective(self.links), seed=seed).labels.copy()
+        seconds = _USUAL_SWEEPS * _SECONDS_A_CELL * self.masses.nnz * len(np.unique(labels))
+        require_time(seconds, "sac", "It tries each node in each community. Use attributed_leiden, or a smaller view.")
         with Progress("sac, sweeps") as progress:
             while True:
                 labels, count = compacted(labels)
