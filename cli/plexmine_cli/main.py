@@ -1,5 +1,7 @@
 """The entry point."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -54,6 +56,10 @@ def _plexmine(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        # Searching the libraries' objects for garbage, while they load and at exit, takes a third of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         for argument in sys.argv[1:] if arguments is None else arguments:
             if any("\udc80" <= character <= "\udcff" for character in argument):
