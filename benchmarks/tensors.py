@@ -1,6 +1,6 @@
 """Tensor decompositions and streams: beside peers, at ten times the size, and through each interface.
 
-    python -m benchmarks.tensors [--only peers,streams,sizes,cmd,scans]
+    python -m benchmarks.tensors [--only peers,streams,sizes,cmd,scans,falls]
 
 Peers start from arrays in memory, and plexmine from a file.
 """
@@ -204,6 +204,20 @@ def planted_scans() -> None:
         print_row([f"{method}, flagged by mean + 4 deviations alone", *plain.reshape(5, 4).sum(axis=0), ""])
 
 
+def planted_falls() -> None:
+    """Eleven falls of six hours in a stream of 1,200 hours."""
+    hours = np.arange(200, 1190, 97)
+    print_header("Flows an hour", "Share lost", "Found, of 11", "Other alarms")
+    for rate, lost in ((1000, 0.5), (150, 0.5), (150, 0.7)):
+        edges = flows(1200, 100, rate, seed=11)
+        inside = pl.any_horizontal(pl.col("time").is_between(hour(at), hour(at + 6)) for at in hours.tolist())
+        edges = edges.filter(~inside | (pl.Series(np.random.default_rng(0).random(edges.height)) >= lost))
+        graph = pm.load(":memory:", edges=edges, directed=True)
+        rings = pm.tensor_anomalies(graph, modes=FLOW_MODES, method="sta").table["anomalous"].to_numpy()
+        found = np.count_nonzero(rings[hours] | rings[hours + 1])
+        print_row([rate, lost, found, rings.sum() - found])
+
+
 def main() -> None:
     parts = {
         "peers": beside_peers,
@@ -211,6 +225,7 @@ def main() -> None:
         "sizes": at_two_sizes,
         "cmd": cmd_beside_svd,
         "scans": planted_scans,
+        "falls": planted_falls,
     }
     for part in parser_of(__doc__, parts).parse_args().only:
         parts[part]()

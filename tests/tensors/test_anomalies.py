@@ -4,6 +4,7 @@ import pytest
 
 import plexmine as pm
 from benchmarks.tensor_data import FLOW_MODES, flows, hour, scan
+from plexmine.tensors.streams.falls import falls
 from plexmine.tensors.streams.outages import outages
 from tests.tensors.dense import graph_of, low_rank, times, top_vectors, unfold
 
@@ -58,8 +59,42 @@ def test_a_stream_without_noise_rings_only_at_a_real_change():
     assert table["error"].to_list()[1:] == pytest.approx([0] * 29 + [1, 0, 0, 0, 0, 27, 0, 0, 0, 0], abs=3.1)
 
 
+def test_a_short_stream_is_judged_from_its_middle_and_resumes_as_a_full_run():
+    edges = pl.concat([flows(20, 40, 150), scan(16, 2, range(900), 23)])
+    graph, options = pm.load(":memory:", edges=edges, directed=True), {"modes": FLOW_MODES, "every": "hour"}
+    full = pm.tensor_anomalies(graph, **options)
+    assert full.table.filter("anomalous").select("time", "cause").rows() == [(hour(16), "source = h2, port = 23")]
+    assert full.table["threshold"].null_count() == full.summary["warm_up"] == 10
+    before = pm.tensor_anomalies(graph.view(until=hour(17)), **options)
+    assert pm.tensor_anomalies(graph, **options, resume=before).table["threshold"].equals(full.table["threshold"])
+
+
+def test_a_fall_in_traffic_rings_once():
+    edges = flows(90, 40, 600)
+    lost = pl.col("time").is_between(hour(61), hour(70)) & (pl.int_range(pl.len()) % 10 < 7)
+    [(time, cause)] = alarms(edges.filter(~lost)).items()
+    assert (time, cause[:-3]) == (hour(61), "traffic fell by ")
+    assert int(cause[-3:-1]) == pytest.approx(70, abs=10)
+
+
+def test_evenings_the_end_of_a_burst_and_chance_are_no_fall():
+    def rings(traffic):
+        return (
+            falls(np.where(traffic > 0, traffic, np.nan), np.ones(len(traffic)), "hour", 200, 4).nonzero()[0].tolist()
+        )
+
+    random = np.random.default_rng(0)
+    office = random.poisson(np.tile([100] * 8 + [1000] * 9 + [100] * 7, 20))
+    office[130] *= 10
+    office[300:305] //= 2
+    office[-1] = 1
+    assert [each for each in rings(office) if each > 24] == [300]
+    for rate in (0.5, 3, 30):
+        assert rings(random.poisson(rate, 3000)) == []
+
+
 def test_a_stream_too_short_to_judge_says_so(capsys):
-    assert alarms(flows(10, 20, 50)) == {}
+    assert alarms(flows(8, 20, 50)) == {}
     assert "No window could be judged" in capsys.readouterr().err
 
 
@@ -75,7 +110,8 @@ def test_an_outage_rings_once_and_on_resuming_too():
     edges = flows(60, 40, 150).filter(~pl.col("time").is_between(hour(40.01), hour(45), "left"))
     graph, options = pm.load(":memory:", edges=edges, directed=True), {"modes": FLOW_MODES, "every": "hour"}
     full = pm.tensor_anomalies(graph, **options).table
-    assert full.filter("anomalous").select("time", "cause").rows() == [(hour(41), "no edges")]
+    assert full.filter("anomalous").select("time", "cause").rows()[-1:] == [(hour(41), "no edges")]
+    assert full.filter("anomalous")["time"].to_list() == [hour(40), hour(41)]
     before = pm.tensor_anomalies(graph.view(until=hour(43)), **options)
     assert pm.tensor_anomalies(graph, **options, resume=before).table["cause"].equals(full["cause"])
 

@@ -41,7 +41,7 @@ def alarms(result: Result) -> Chart:
         [whole, member],
         f"Anomalies over time: {found if judged else f'too little to judge in {windows}'}",
         "The error is the sum of squares that the model from before a window misses.",
-        "An alarm rings when it, or one member's part of it, passes its threshold, or when the stream falls silent."
+        "An alarm rings when it, or one member's part of it, passes its threshold, or when traffic falls or stops."
         if judged
         else "No window was judged, since the warm-up outlasts the data.",
         first_of(len(named), len(rung), "alarms are numbered", "clearest"),

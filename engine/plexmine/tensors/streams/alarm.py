@@ -9,6 +9,17 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
+
+WARM_UP = 24
+_SHORTEST_WARM_UP = 8
+# What the regression has at the end of the usual warm-up.
+_USUAL_FREEDOM = WARM_UP - WARM_UP // 3 - 2
+
+
+def warm_up_for(windows: int) -> int:
+    """Half of a short stream, so that something is left to judge."""
+    return min(WARM_UP, max(windows // 2, _SHORTEST_WARM_UP))
 
 
 class Limits(NamedTuple):
@@ -38,7 +49,13 @@ class Alarm:
         spread = np.sqrt(misses @ misses / (count - 2) * (1 + 1 / count + leverage))
         # A history without any spread must not make one more event an alarm.
         spread = max(spread, lightest_cell / 2, expected / 100)
-        return Limits(float(expected**2), float((expected + self._deviations * spread) ** 2))
+        return Limits(float(expected**2), float((expected + self._widened(count - 2) * spread) ** 2))
+
+    def _widened(self, freedom: int) -> float:
+        """A spread from very few windows is often too small. Student's law keeps false alarms as rare as later on."""
+        if freedom >= _USUAL_FREEDOM:
+            return self._deviations
+        return max(float(-stdtrit(freedom, stdtr(_USUAL_FREEDOM, -min(self._deviations, 1e6)))), self._deviations)
 
     def record(self, explained: float, error: float, threshold: float | None) -> None:
         """An alarm counts only up to its threshold, so it hides no later one, and a lasting change is still learnt."""

@@ -34,7 +34,7 @@ def tensor_anomalies(
     forgetting: Fraction = FORGETTING,
     span: Count = SPAN,
     deviations: Positive = 4.0,
-    warm_up: Windows = 24,
+    warm_up: Windows | None = None,
     history: Windows = 200,
     top: Count = 5,
     resume: Saved | None = None,
@@ -43,8 +43,9 @@ def tensor_anomalies(
 
     Rows are `time, error, anomalous, cause` and the figures behind the verdict. `time` is the window's start, and
     `error` the sum of squares that the model from before the window misses. An alarm rings if that passes
-    `threshold`, if one member's part of it is far above its habit, or if the stream falls silent for unusually long.
-    `cause` names the members behind an alarm, and the parts `modes` and `members` split its error.
+    `threshold`, if one member's part of it is far above its habit, if traffic suddenly falls, or if the stream is
+    silent for unusually long. `cause` names the members behind an alarm, and the parts `modes` and `members` split
+    its error.
 
     Args:
         modes: The columns that span a window, as in tensor_cells.
@@ -58,7 +59,8 @@ def tensor_anomalies(
         span: For wta, how many windows the model is made from.
         deviations: How many standard deviations above the expected error the threshold lies. For a member,
             the worst of many, it is half as many again.
-        warm_up: How many windows with edges pass before the first alarm can ring.
+        warm_up: How many windows with edges pass before the first alarm can ring. By default 24, or half of a shorter
+            stream, but at least 8.
         history: How many of the latest windows with edges set the threshold.
         top: How many members of each mode to list for an alarm.
         resume: A saved run with the same options, to carry on from.
@@ -69,10 +71,11 @@ def tensor_anomalies(
         watch.run(updater(method, passage.stream, ranks, energy, forgetting, span), narrowed=not (ranks or energy))
     if (ranks or energy) and passage.model[0].rank and all(each.rank == len(each.members) for each in passage.model):
         warn("Each mode has as many components as members, so the model explains any window. Lower ranks or energy.")
-    if watch.seen <= warm_up:
+    if watch.seen <= watch.warm_up:
         warn(
-            f"No window could be judged: {watch.seen:,} have edges, and the warm-up takes {warm_up:,}. "
+            f"No window could be judged: {watch.seen:,} have edges, and the warm-up takes {watch.warm_up:,}. "
             "Shorten every, or lower warm_up."
         )
     result = watch.result()
-    return replace(result, summary={"anomalies": result.table["anomalous"].sum(), **result.summary})
+    counts = {"anomalies": result.table["anomalous"].sum(), "warm_up": watch.warm_up}
+    return replace(result, summary=counts | result.summary)

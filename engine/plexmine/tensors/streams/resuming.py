@@ -28,7 +28,7 @@ class Passage:
         saved = None if options["resume"] is None else _saved_run(graph, name, options)
         every = options["every"] or (saved.summary["every"] if saved else None)
         self.stream = Stream(build_tensor(graph, options["modes"], every, options["log_scale"], timed=True))
-        self.first, self.model, self.saved = 0, self.stream.no_model, None
+        self.start_over()
         if saved is not None:
             first = saved.table.height - 1
             if first < len(self.stream.times) and saved.summary["digest"] == self._digest(first):
@@ -36,6 +36,11 @@ class Passage:
             else:
                 warn("The edges before the saved stream's last window have changed, so it was run from its start.")
         self._checkpoint = self.model
+
+    def start_over(self) -> None:
+        self.first = 0
+        self.saved: Result | None = None
+        self.model = self._checkpoint = self.stream.no_model
 
     def steps(self, update: Update) -> Iterator[Step]:
         for step in self.stream.steps(update, self.first, self.model):

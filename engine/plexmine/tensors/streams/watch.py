@@ -10,7 +10,8 @@ from plexmine.core.arrays import Bools
 from plexmine.core.result import Result
 from plexmine.tensors.concepts import strongest
 from plexmine.tensors.sparse import Window
-from plexmine.tensors.streams.alarm import Alarm, Limits
+from plexmine.tensors.streams.alarm import WARM_UP, Alarm, Limits, warm_up_for
+from plexmine.tensors.streams.falls import falls, traffic_of
 from plexmine.tensors.streams.outages import outages
 from plexmine.tensors.streams.peaks import Peaks
 from plexmine.tensors.streams.residuals import Residuals, Usual, mode_error
@@ -43,12 +44,18 @@ _COLUMNS = dict.fromkeys(Verdict._fields, pl.Float64) | {"anomalous": pl.Boolean
 
 
 class Watch:
-    def __init__(self, passage: Passage, warm_up: int, history: int, deviations: float, top: int) -> None:
+    def __init__(self, passage: Passage, warm_up: int | None, history: int, deviations: float, top: int) -> None:
+        cells = np.diff(passage.stream.starts)
+        # A short stream's first night must not pass for an outage, so silences keep the whole warm-up.
+        self._outages = outages(cells, warm_up or WARM_UP, history, deviations)
+        self.warm_up = warm_up = warm_up or warm_up_for(int(np.count_nonzero(cells)))
+        if passage.saved is not None and passage.saved.summary["warm_up"] != warm_up:
+            passage.start_over()
         self._passage, self._top, self._ringing = passage, top, False
         self._of_window = Alarm(warm_up, history, deviations)
         self._of_member = Alarm(warm_up, history, deviations * _MEMBER_DEVIATIONS)
         self._peaks = Peaks(passage.stream.modes, history, passage.saved["peaks"] if passage.saved else None)
-        self._outages = outages(np.diff(passage.stream.starts), warm_up, history, deviations)
+        self._falls = falls(*traffic_of(passage.stream), passage.stream.built.every, history, deviations)
         self._usual: deque[int] = deque(maxlen=_USUAL_WINDOWS)
         self._windows: list[tuple[Any, ...]] = []
         self._modes: list[tuple[Any, ...]] = []
@@ -108,7 +115,8 @@ class Watch:
             return verdict
         verdict = verdict._replace(**limits._asdict(), member_threshold=of_member.threshold)
         if found.error <= limits.threshold and worst <= of_member.threshold:
-            return verdict
+            fall = self._falls[number]
+            return verdict._replace(anomalous=True, cause=f"traffic fell by {min(fall, 0.99):.0%}") if fall else verdict
         standing_out = [each > max(of_member.threshold, _SHARE_OF_A_CAUSE * worst) for each in excess]
         return verdict._replace(anomalous=True, cause=self._explain(model, number, window, found, limits, standing_out))
 
