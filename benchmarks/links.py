@@ -1,6 +1,6 @@
-"""Link prediction's quality and speed: python -m benchmarks.links [--only quality,peer,large,interfaces]
+"""Link prediction's quality and speed: python -m benchmarks.links [--only quality,direction,peer,large,interfaces]
 
-`quality` needs the public data sets.
+`quality` and `direction` need the public data sets.
 """
 
 import numpy as np
@@ -34,12 +34,27 @@ def quality():
         file, options = NETWORKS[name]
         timed = {"time": time, "time_unit": "s"} if time else {}
         graph = pm.load(":memory:", edges=data_folder() / file, **options, **timed)
-        runs = [pm.evaluate_links(graph, methods=LEARNERS + SCORES, layer=layer, seed=seed) for seed in range(splits)]
+        options = {"methods": LEARNERS + SCORES, "layer": layer, "directed": False}
+        runs = [pm.evaluate_links(graph, **options, seed=seed) for seed in range(splits)]
         means = pl.concat(run.table for run in runs).group_by("method").mean()
         precision, auc = (dict(means["method", column].rows()) for column in ("average_precision", "auc"))
         best = max(SCORES, key=precision.get)
         figures = [*map(precision.get, LEARNERS), f"{precision[best]:.3g} ({best})", precision["chance"]]
         print_row([f"{name} {layer or ''}".strip(), runs[0].summary["split"], *figures, auc["boosting"]])
+
+
+def direction():
+    print_header("Network", "Split", "boosting", "Best of three single scores", "Chance")
+    for name, layer, time, _ in (STUDIES[0], STUDIES[-3]) if data_folder() else []:
+        file, options = NETWORKS[name]
+        timed = {"time": time, "time_unit": "s"} if time else {}
+        graph = pm.load(":memory:", edges=data_folder() / file, **options, **timed)
+        scores = ["resource_allocation", "preferential_attachment", "katz"]
+        run = pm.evaluate_links(graph, methods=["boosting", *scores], layer=layer, max_length=3, samples=100_000)
+        precision = dict(run.table["method", "average_precision"].rows())
+        best = max(scores, key=precision.get)
+        figures = [precision["boosting"], f"{precision[best]:.3g} ({best})", precision["chance"]]
+        print_row([f"{name} {layer or ''}".strip(), run.summary["split"], *figures])
 
 
 def by_product(links):
@@ -81,6 +96,6 @@ def interfaces():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (quality, peer, large, interfaces)}
+    parts = {part.__name__: part for part in (quality, direction, peer, large, interfaces)}
     for name in parser_of(__doc__, parts).parse_args().only:
         parts[name]()

@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import plexmine as pm
 from plexmine.measures.similarity.best_pairs import ends_of
-from plexmine.prediction.links import candidates, models, predict_links
+from plexmine.prediction.links import candidates, models, predict_links, supervised
 from plexmine.prediction.links.features import PairFeatures, other_layers
 from plexmine.prediction.links.known import codes_of, known_of
 from plexmine.prediction.links.quality import Ranking
@@ -32,24 +32,26 @@ def events():
     return pl.DataFrame({**ends, "layer": random.choice(["a", "b"], 700), "time": times, "weight": random.random(700)})
 
 
-def known_in(events):
-    return known_of(pm.load(":memory:", edges=events, directed=True).pinned(), "", "a", None, None)
+def known_in(events, directed=False):
+    return known_of(pm.load(":memory:", edges=events, directed=True).pinned(), "", "a", None, None, directed=directed)
 
 
-@pytest.mark.parametrize("kind", ["pairs", "everywhere", "time"])
-def test_features_are_those_of_a_file_that_never_had_the_hidden_pairs(events, kind):
-    whole = known_in(events)
+@pytest.mark.parametrize(
+    ("kind", "directed"), [("pairs", False), ("everywhere", False), ("time", False), ("pairs", True), ("time", True)]
+)
+def test_features_are_those_of_a_file_that_never_had_the_hidden_pairs(events, kind, directed):
+    whole = known_in(events, directed)
     split = by_time(whole, 0.2) if kind == "time" else by_pairs(whole, 0.2, 1, everywhere=kind == "everywhere")
     hidden = pl.Series(
-        np.isin(codes_of(events["source"].to_numpy() - 10, events["target"].to_numpy() - 10), split.hidden)
+        np.isin(whole.codes(events["source"].to_numpy() - 10, events["target"].to_numpy() - 10), split.hidden)
     )
     assert {*events.filter(hidden, layer="a").select(pl.col("source") < pl.col("target")).to_series()} == {True, False}
     gone = {"pairs": hidden & (events["layer"] == "a"), "everywhere": hidden}.get(kind)
     if kind == "time":
         gone = events["time"].dt.epoch("us") >= split.cut
         assert events.filter(~gone & hidden, layer="a").is_empty()
-    blind, pairs = known_in(events.filter(~gone)), candidates.all_open(split.known)
-    assert np.isin(split.hidden, codes_of(*pairs)).all()
+    blind, pairs = known_in(events.filter(~gone), directed), candidates.all_open(split.known)
+    assert np.isin(split.hidden, whole.codes(*pairs)).all()
     ours, expected = (PairFeatures(each, SETS, other_layers(each), 0).of(*pairs) for each in (split.known, blind))
     assert ours.keys() == expected.keys()
     assert [name for name in ours if not np.array_equal(ours[name], expected[name])] == []
@@ -61,6 +63,47 @@ def test_features_are_the_same_from_either_end(events):
     features, (sources, targets) = PairFeatures(known, SETS, other_layers(known), 0), candidates.all_open(known)
     there, back = features.of(sources, targets), features.of(targets, sources)
     assert [name for name in there if not np.allclose(there[name], back[name])] == []
+
+
+def test_directed_features_and_candidates_equal_brute_force(events):
+    known, arcs = known_in(events, directed=True), np.zeros((40, 40))
+    own = events.filter(pl.col("source") != pl.col("target"), layer="a")
+    arcs[own["source"].to_numpy() - 10, own["target"].to_numpy() - 10] = 1
+    pairs = candidates.all_open(known)
+    assert np.array_equal(pairs, np.nonzero(arcs + np.eye(40) == 0))
+    assert candidates.open_count(known) == len(pairs[0])
+    shared = np.diag(1 / (arcs.sum(axis=0) + arcs.sum(axis=1)))
+    expected = {
+        "paths from source to target": arcs @ shared @ arcs,
+        "paths from target to source": arcs.T @ shared @ arcs.T,
+        "nodes that both link to": arcs @ shared @ arcs.T,
+        "nodes that link to both": arcs.T @ shared @ arcs,
+        "out-degree times in-degree": np.outer(arcs.sum(axis=1), arcs.sum(axis=0)),
+        "linked": arcs.T,
+    }
+    found = PairFeatures(known, ["direct"], {}, 0).of(*pairs)
+    assert [name for name, matrix in expected.items() if not np.allclose(found[name], matrix[pairs])] == []
+
+
+@pytest.mark.parametrize("most", [300_000, 2000])
+def test_citations_are_predicted_from_the_new_to_the_old(monkeypatch, most):
+    monkeypatch.setattr(predict_links, "_MOST_PAIRS", most)
+    monkeypatch.setattr(supervised, "_WANTED_LINKS", 100)
+    random = np.random.default_rng(0)
+    new = random.integers(1, 150, 600)
+    edges = pl.DataFrame({"source": new, "target": (new * random.random(600) ** 3).astype(int)})
+    found = pm.predict_links(pm.load(":memory:", edges=edges, directed=True), k=40, features=["direct"]).table
+    assert (found["source"].cast(int) > found["target"].cast(int)).mean() > 0.8
+
+
+def test_a_link_that_lacks_only_its_answer_is_missing(monkeypatch):
+    monkeypatch.setattr(supervised, "_WANTED_LINKS", 100)
+    edges = frame_of(nx.gnm_random_graph(100, 300, seed=3))
+    back = edges.select(source="target", target="source").sample(fraction=1, shuffle=True, seed=0)
+    graph = pm.load(":memory:", edges=pl.concat([edges, back[20:]]), directed=True)
+    found = pm.predict_links(graph, k=20, features=["direct"]).table
+    assert set(found["source", "target"].cast(pl.Int64).rows()) == set(back[:20].rows())
+    assert all(f"{target} links to {source}" in reason for source, target, _, reason in found.rows())
 
 
 def test_a_random_graph_cannot_be_predicted():

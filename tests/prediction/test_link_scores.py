@@ -142,9 +142,9 @@ def test_reasons_name_neighbours_layers_and_attributes():
     nodes = pl.DataFrame({"node": list("abcwxyz"), "office": ["Oslo"] * 2 + ["Rome"] * 5})
     graph, pairs = pm.load(":memory:", edges=edges, nodes=nodes), pairs_of(("a", "b"), ("c", "a"), ("c", "x"))
     assert pm.predict_links(graph, method="jaccard", layer="lunch", pairs=pairs).table["reason"].to_list() == [
-        "4 shared neighbours (x, y, z, …); linked in work; both have office = Oslo",
+        "4 shared neighbours (x, y, z, …); linked in work; in common: office = Oslo",
         "1 shared neighbour (w)",
-        "they have 1 and 2 neighbours; both have office = Rome",
+        "they have 1 and 2 neighbours; in common: office = Rome",
     ]
 
 

@@ -12,7 +12,7 @@ from plexmine.core.loading import load
 from plexmine.core.numbering import numbered
 from plexmine.errors import PlexmineError
 from plexmine.measures.links import Links
-from plexmine.measures.similarity.neighbourhood import SharedNeighbours
+from plexmine.measures.similarity.neighbourhood import NeighbourhoodScore, SharedNeighbours
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -42,11 +42,11 @@ class Grouping(NamedTuple):
         return numbered(labels)
 
 
-def row_similarity(matrix: "csr_array") -> SharedNeighbours:
-    """The cosine of rows as sets of columns."""
+def row_similarity(matrix: "csr_array", score: NeighbourhoodScore = "cosine") -> SharedNeighbours:
+    """Of rows as sets of columns."""
     square = matrix.astype(np.bool_).astype(np.float64)
     square.resize((max(matrix.shape),) * 2)
-    return SharedNeighbours(Links.of(square, symmetric=False), "cosine")
+    return SharedNeighbours(Links.of(square, symmetric=False), score)
 
 
 def projection(matrix: "csr_array") -> pl.DataFrame:

@@ -25,6 +25,7 @@ CASES = {
             "pairs": Together("SELECT 'n1' AS source, 'n2' AS target", method="jaccard"),
             **_shared(lambda method: {"method": method}),
             "seed": Together(1, split="pairs", method="tree"),
+            "directed": Together(False, method="tree", layer="advice"),
         },
     ),
     "evaluate_links": Case(
@@ -35,6 +36,7 @@ CASES = {
             "hide_everywhere": Together(True, layer="work", split="pairs", methods=["tree"]),
             "k": 5,
             "samples": 300,
+            "directed": Together(False, layer="advice"),
             **_shared(lambda method: {"methods": [method]}),
             "seed": Together(1, split="pairs"),
         },

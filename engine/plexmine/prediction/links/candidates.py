@@ -7,7 +7,7 @@ import polars as pl
 
 from plexmine.core.arrays import Bools, Floats, Ints, Longs
 from plexmine.measures.similarity.best_pairs import Pairs, ends_of
-from plexmine.prediction.links.known import Known, codes_of, distinct
+from plexmine.prediction.links.known import Known, arc_codes, distinct
 from plexmine.prediction.links.scores import Attachment, Neighbourhood, Score, Walking, joined
 from plexmine.prediction.links.splits import Split
 from plexmine.prediction.links.walks import SHORTEST, Walks
@@ -27,23 +27,26 @@ class Examples(NamedTuple):
 def open_count(known: Known) -> int:
     """Of pairs of nodes that have a link in some layer."""
     sizes = np.bincount(known.nodes.side[known.active]).astype(np.int64)
-    closed = np.count_nonzero(known.nodes.can_link(*known.closed.nonzero())) if known.everywhere else known.links.nnz
-    return int((sizes.sum() ** 2 - (sizes**2).sum()) // 2 - closed // 2)
+    closed = np.count_nonzero(known.nodes.can_link(*known.closed.nonzero())) if known.everywhere else known.closed.nnz
+    return int(sizes.sum() ** 2 - (sizes**2).sum() - closed) // (1 if known.directed else 2)
 
 
 def all_open(known: Known, sources: Ints | None = None) -> tuple[Ints, Ints]:
-    """Each pair once, or all partners of these sources."""
+    """Each pair once, with direction each way, or all partners of these sources."""
     nodes, side = np.flatnonzero(known.active).astype(np.int32), known.nodes.side
     firsts, others = (nodes, nodes) if sources is None else (sources[known.active[sources]], nodes)
     if sources is None and known.nodes.two_mode:
         firsts, others = nodes[side[nodes] == 1], nodes[side[nodes] == 2]
     ends = np.repeat(firsts, len(others)), np.tile(others, len(firsts))
-    kept = known.is_open(*ends) & (sources is not None or known.nodes.two_mode or ends[0] < ends[1])
+    kept = known.is_open(*ends) & (sources is not None or known.nodes.two_mode or known.directed or ends[0] < ends[1])
     return ends[0][kept], ends[1][kept]
 
 
 def shortlist(known: Known, sources: Ints | None, k: int) -> tuple[Ints, Ints]:
-    """The pairs that some quick score ranks among the k best of a source, or of all, and those linked elsewhere."""
+    """The pairs that some quick score ranks among the k best of a source, or of all.
+
+    Those that are linked in another layer, or the other way, are among them too.
+    """
     nodes = np.flatnonzero(known.active).astype(np.int32)
     pieces = []
     for score in _quick_scores(known, nodes if sources is None else sources):
@@ -54,12 +57,14 @@ def shortlist(known: Known, sources: Ints | None, k: int) -> tuple[Ints, Ints]:
         else:  # the best of all gather around a few hubs
             pieces.append(score.best(nodes, k // len(nodes)) if k >= len(nodes) else score.best(None, k))
             pieces += [score.best(None, k)] if isinstance(score, Neighbourhood) and k >= len(nodes) else []
-    if known.layer is not None:
+    if known.layer is not None or known.directed:
         rows = nodes if sources is None else sources
         elsewhere = known.all_links[rows].tocoo()
         pieces.append(Pairs(rows[elsewhere.row], elsewhere.col.astype(np.int32), elsewhere.data))
     firsts, others, _ = joined(pieces)
-    codes = codes_of(firsts, others) if sources is None else firsts.astype(np.int64) << 32 | others
+    codes = known.codes(firsts, others) if sources is None else arc_codes(firsts, others)
+    if sources is None and known.directed:
+        codes = np.r_[codes, arc_codes(others, firsts)]
     firsts, others = ends_of(distinct(codes))
     kept = known.is_open(firsts, others) & known.active[firsts] & known.active[others]
     return firsts[kept], others[kept]
@@ -75,8 +80,8 @@ def examples_of(split: Split, most: int, random: np.random.Generator) -> Example
     count = open_count(known)
     if count <= most:
         sources, targets = all_open(known)
-        return Examples(sources, targets, np.isin(codes_of(sources, targets), hidden), np.ones(count))
-    near = np.setdiff1d(codes_of(*shortlist(known, None, most // 6 + 1)), hidden, assume_unique=True)
+        return Examples(sources, targets, np.isin(known.codes(sources, targets), hidden), np.ones(count))
+    near = np.setdiff1d(known.codes(*shortlist(known, None, most // 6 + 1)), hidden, assume_unique=True)
     far_count, taken = count - len(near) - len(hidden), np.sort(np.r_[near, hidden])
     far = _drawn(known, taken, min(most // 3 + 1, far_count), far_count, random)
     strata = [random.permutation(hidden)[: most // 3 + 1], random.permutation(near)[: most // 2 + 1], far]
@@ -112,11 +117,11 @@ def _quick_scores(known: Known, sources: Ints) -> list[Score]:
 def _drawn(known: Known, taken: Longs, wanted: int, available: int, random: np.random.Generator) -> Longs:
     """So many of the `available` open pairs that are not `taken`, all equally likely."""
     if 4 * wanted > available:
-        return random.permutation(np.setdiff1d(codes_of(*all_open(known)), taken, assume_unique=True))[:wanted]
+        return random.permutation(np.setdiff1d(known.codes(*all_open(known)), taken, assume_unique=True))[:wanted]
     nodes, found = np.flatnonzero(known.active).astype(np.int32), np.empty(0, np.int64)
     pools = [nodes[known.nodes.side[nodes] == side] for side in (1, 2)] if known.nodes.two_mode else [nodes, nodes]
     while len(found) < wanted:
         sources, targets = (random.choice(pool, wanted + 100) for pool in pools)
-        codes = codes_of(sources, targets)[known.is_open(sources, targets)]
+        codes = known.codes(sources, targets)[known.is_open(sources, targets)]
         found = distinct(np.r_[found, codes[~np.isin(codes, taken)]])
     return random.permutation(found)[:wanted]

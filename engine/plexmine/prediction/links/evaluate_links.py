@@ -30,6 +30,7 @@ def evaluate_links(
     *,
     methods: Sequence[Method] | None = None,
     layer: str | None = None,
+    directed: bool = True,
     split: SplitKind = "auto",
     test_share: Annotated[float, Range(above=0, below=1)] = 0.2,
     hide_everywhere: bool = False,
@@ -46,7 +47,7 @@ def evaluate_links(
 
     Rows `method, auc, average_precision, precision_at_k`, best average precision first, with `chance` among them. Links
     are held out, and everything, training included, is done on the rest alone. A split by time removes all later
-    edges of all layers. A split by pairs removes all edges between the two nodes, in both directions, from the layer.
+    edges of all layers. A split by pairs removes all edges from the one node to the other from the layer.
 
     The hidden links are ranked among all unlinked pairs of nodes that still have an edge. Past `samples` pairs, the
     figures are estimates of the same ones from a weighted sample, in which likely pairs are drawn more often.
@@ -54,10 +55,11 @@ def evaluate_links(
     Args:
         methods: Methods of `predict_links`. By default boosting and every single score that applies.
         layer: Hold out links of this layer, with the others as evidence. By default all are taken as one.
+        directed: Rank ordered pairs, if the layer has a direction. A single score gives both orders the same.
         split: Hold out the latest links (time), random ones (pairs), or the latest if there are times.
         test_share: Of the linked pairs, how many are held out.
         hide_everywhere: In a split by pairs, remove them from the other layers too, and rank them among the pairs
-            that no layer links.
+            that no layer links. This ignores direction.
         k: The number of best pairs for `precision_at_k`.
         samples: About the most pairs that are scored.
         features: What a learner sees, as in `predict_links`.
@@ -69,7 +71,7 @@ def evaluate_links(
     """
     if methods is not None and not methods:
         raise PlexmineError("methods is empty. Name at least one, such as boosting.")
-    whole = known_of(graph, "evaluate_links", layer, attributes, ignore)
+    whole = known_of(graph, "evaluate_links", layer, attributes, ignore, directed=directed and not hide_everywhere)
     kind = kind_of(whole, split, test_share)
     held = (by_time(whole, test_share) if kind == "time" else None) or by_pairs(
         whole, test_share, seed, everywhere=hide_everywhere
@@ -96,6 +98,7 @@ def evaluate_links(
     rows = [(name, each.auc(), each.average_precision(), each.precision_at(k)) for name, each in rankings.items()]
     table = pl.DataFrame(rows, ["method", "auc", "average_precision", "precision_at_k"], orient="row")
     summary: dict[str, Any] = {"split": kind, "hidden": hidden, "candidates": count, "scored": len(sources)}
+    summary["directed"] = known.directed
     if held.cut is not None:
         summary["hidden_since"] = datetime(1970, 1, 1) + timedelta(microseconds=held.cut)
     return Result(table.sort("average_precision", descending=True, maintain_order=True), summary=summary)

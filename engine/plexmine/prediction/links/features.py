@@ -1,6 +1,6 @@
-"""What a learner sees of a pair. Each feature is the same from either end, and mostly higher for a likelier link."""
+"""What a learner sees of a pair. These features are the same from either end, and mostly higher for a likelier link."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -11,6 +11,7 @@ from plexmine.communities.by_name import labels_by
 from plexmine.core.arrays import Floats, Ints
 from plexmine.core.matrix_graph import MatrixGraph
 from plexmine.prediction.links.candidates import recent_events
+from plexmine.prediction.links.directions import Columns, Group, direction_groups
 from plexmine.prediction.links.known import Known, entries
 from plexmine.prediction.links.scores import Attributes, Neighbourhood
 from plexmine.prediction.links.walks import SHORTEST, Walks, WalkScore
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 FeatureSet = Literal["direct", "indirect", "multiplex", "community", "attribute", "activity"]
-Columns = dict[str, Any]
-Group = Callable[[Ints, Ints], Columns]
 
 _MOST_LAYERS, _MOST_ATTRIBUTES = 6, 30
 _COMBINED = ("common_neighbours", "jaccard", "adamic_adar", "resource_allocation", "preferential_attachment", "katz")
@@ -46,6 +45,7 @@ class PairFeatures:
         needed = "indirect" in sets or "multiplex" in sets
         self._others = {name: _LayerScores(known.links_where(rows)) for name, rows in layers.items() if needed}
         self._groups = list(_further_groups(known, sets, seed))
+        self._groups += direction_groups(known, sets, layers) if known.directed else []
 
     def of(self, sources: Ints, targets: Ints) -> Columns:
         own = self._own.of(sources, targets)

@@ -55,9 +55,11 @@ class Nodes:
 class Known:
     nodes: Nodes
     events: pl.DataFrame
-    """`source` before `target` as positions, `layer`, and `weight` and `time` where the view has them."""
+    """`source` and `target` as positions, `layer`, and `weight` and `time` where the view has them."""
     layer: int | None
     """The key of the layer to predict. With None it is all of them as one."""
+    directed: bool = False
+    """Whether a pair is ordered. If not, each event's source is before its target."""
     everywhere: bool = False
     """Whether pairs are held out of all layers, so that a link in any layer shows that a pair was not."""
 
@@ -85,7 +87,19 @@ class Known:
     @property
     def closed(self) -> "csr_array":
         """The links that keep a pair from being a candidate."""
-        return self.all_links if self.everywhere else self.links
+        return self.all_links if self.everywhere else self.arcs if self.directed else self.links
+
+    @cached_property
+    def arcs(self) -> "csr_array":
+        return self.arcs_where(self.in_target)
+
+    def arcs_where(self, condition: pl.Expr) -> "csr_array":
+        """Only of the layers that have a direction."""
+        one_way = pl.col("layer").is_in([layer.key for layer in self.nodes.graph.layers if layer.directed])
+        return link_matrix(self.size, *_ends(self.events.filter(condition, one_way)), None, symmetric=False)
+
+    def codes(self, sources: Any, targets: Any) -> Longs:
+        return arc_codes(sources, targets) if self.directed else codes_of(sources, targets)
 
     def links_where(self, condition: pl.Expr) -> "csr_array":
         """Symmetric, and all ones."""
@@ -112,19 +126,37 @@ class Known:
 
 
 def known_of(
-    graph: Graph, name: str, layer: str | None, attributes: Sequence[str] | None, ignore: Sequence[str] | None
+    graph: Graph,
+    name: str,
+    layer: str | None,
+    attributes: Sequence[str] | None,
+    ignore: Sequence[str] | None,
+    *,
+    directed: bool = False,
 ) -> Known:
+    """Direction is followed only if all that is predicted has one, and two modes do not settle it anyway."""
     keys = {each.name: each.key for each in graph.layers}
     if layer is not None and layer not in keys:
         raise unknown("layer", layer, keys, "this view")
-    events = graph.cached("link events", lambda: _events(graph))
-    graph.note_omissions("pair_events")
+    directed = directed and all(each.directed for each in graph.layers if layer in (None, each.name))
+    events = graph.cached(("link events", directed), lambda: _events(graph, directed))
     key = keys[layer] if layer and len(keys) > 1 else None
     wanted = events if key is None else events.filter(layer=key)
     if wanted.is_empty():
         place = f"the layer {layer!r}" if layer else "this graph"
         raise PlexmineError(f"{name} needs edges between different nodes, and {place} has none. Widen the view.")
-    return Known(Nodes(graph, attributes, ignore, *_sides(graph, wanted, key)), events, key)
+    nodes = Nodes(graph, attributes, ignore, *_sides(graph, wanted, key))
+    known = Known(nodes, events, key, directed)
+    # Where every link goes both ways, the one way would only give the other away.
+    if directed and (nodes.two_mode or known.arcs.nnz == known.links.nnz):
+        known = Known(nodes, without_direction(events), key)
+    graph.note_omissions("link_events" if known.directed else "pair_events")
+    return known
+
+
+def without_direction(events: pl.DataFrame) -> pl.DataFrame:
+    ends = "source", "target"
+    return events.with_columns(source=pl.min_horizontal(ends), target=pl.max_horizontal(ends))
 
 
 def entries(matrix: "csr_array", rows: Any, columns: Any) -> Any:
@@ -133,7 +165,11 @@ def entries(matrix: "csr_array", rows: Any, columns: Any) -> Any:
 
 def codes_of(sources: Any, targets: Any) -> Longs:
     """One number for a pair, whichever end comes first."""
-    codes: Longs = np.minimum(sources, targets).astype(np.int64) << 32 | np.maximum(sources, targets)
+    return arc_codes(np.minimum(sources, targets), np.maximum(sources, targets))
+
+
+def arc_codes(sources: Any, targets: Any) -> Longs:
+    codes: Longs = sources.astype(np.int64) << 32 | targets
     return codes
 
 
@@ -141,14 +177,15 @@ def distinct(codes: Longs) -> Longs:
     return pl.Series(codes).unique().sort().to_numpy()
 
 
-def _events(graph: Graph) -> pl.DataFrame:
+def _events(graph: Graph, directed: bool) -> pl.DataFrame:
     counted = "1.0" if graph.scope.weights == "count" else "CASE WHEN l.weighing = 'sum' THEN e.weight ELSE 1.0 END"
     weighted = graph.scope.weights == "count" or (graph.weighted and any(each.weighted for each in graph.layers))
     more = f", CAST({counted} AS DOUBLE) AS weight" * weighted
     more += ", epoch_us(e.time) AS time" * any(each.timed for each in graph.layers)
+    keys = "e.source_key", "e.target_key"
+    source, target = keys if directed else (f"{end}({', '.join(keys)})" for end in ("least", "greatest"))
     rows = graph.select(f"""
-        SELECT least(e.source_key, e.target_key) AS source, greatest(e.source_key, e.target_key) AS target,
-            e.layer_key AS layer{more}
+        SELECT {source} AS source, {target} AS target, e.layer_key AS layer{more}
         FROM view_edges AS e JOIN view_layers AS l ON l.layer_key = e.layer_key WHERE e.source_key <> e.target_key""")
     return rows.with_columns(pl.Series(end, graph.positions_of_keys(rows[end])) for end in ("source", "target"))
 

@@ -37,6 +37,7 @@ def predict_links(
     method: Method = "boosting",
     k: Count = 10,
     layer: str | None = None,
+    directed: bool = True,
     per_node: bool = False,
     nodes: Sequence[str] | None = None,
     pairs: object = None,
@@ -50,22 +51,23 @@ def predict_links(
 ) -> Result:
     """The likeliest missing links, and the reasons for each.
 
-    Rows `source, target, score, reason`, best first. Direction is ignored: a pair is missing if it has no link either
-    way. Only the kinds of node that the layer links are paired, and two modes only across. `evaluate_links` tells how
-    good a method is.
+    Rows `source, target, score, reason`, best first. Only the kinds of node that the layer links are paired, and two
+    modes only across. `evaluate_links` tells how good a method is.
 
     `boosting` (gradient-boosted trees, averaged with a logistic regression) and `tree` hold out a tenth of the links,
     learn to tell them from unlinked pairs, and give the chance that a pair is among as many further links. `borda` and
     `kemeny` let the features vote, each with its precision on the held-out links, which the part `features` lists.
     These four pair only nodes that have an edge, and past 300,000 pairs score those that quick scores put forward.
 
-    The other methods are single scores, exact over all pairs, and give no row to a score of 0. Only `rooted_pagerank`
-    and `propflow` use weights.
+    The other methods are single scores, exact over all pairs, and give no row to a score of 0. They are the same
+    from either end, so they ignore direction. Only `rooted_pagerank` and `propflow` use weights.
 
     Args:
         method: The learner or the score.
         k: How many links, in all or for each node.
         layer: Predict this layer, with the others as evidence. By default all are taken as one.
+        directed: Let a learner predict links from source to target, if the layer has a direction. Otherwise a pair is
+            missing if it has no link either way.
         per_node: Give each node its k best partners.
         nodes: Do that for these nodes only.
         pairs: Score these pairs instead: a file, frame or SELECT with a source and a target.
@@ -82,13 +84,14 @@ def predict_links(
     """
     if pairs is not None and (per_node or nodes is not None):
         raise PlexmineError("pairs says which pairs are wanted. Leave out per_node and nodes.")
-    known = known_of(graph, "predict_links", layer, attributes, ignore)
+    learns = method in get_args(Supervised)
+    known = known_of(graph, "predict_links", layer, attributes, ignore, directed=directed and learns)
     asked, targets = asked_for(graph, nodes, pairs)
     sources, parts = asked if per_node or nodes is not None else None, {}
     if nodes is not None and not known.nodes.eligible[asked].all():
         note("Nodes of a kind that has no links here got no partners.")
     summary: dict[str, Any] = {}
-    if method in get_args(Supervised):
+    if learns:
         kind = kind_of(known, split, HELD_OUT)
         learner = Learner(known, kind, list(get_args(FeatureSet) if features is None else features), seed)
         ends = _candidates(known, sources, k) if targets is None else (asked, targets)
@@ -103,6 +106,7 @@ def predict_links(
         found = top(known, found, k, overall=sources is None)
     elif not known.is_open(asked, targets).all():
         note("Some of the pairs are linked already, or cannot be. Their scores say little.")
+    summary["directed"] = known.directed
     ids = {"source": graph.node_ids.gather(found.sources), "target": graph.node_ids.gather(found.targets)}
     reasons = reasons_for(known, found.sources, found.targets)
     return Result(pl.DataFrame({**ids, "score": found.scores, "reason": reasons}), parts, summary)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Ints, Longs
-from plexmine.prediction.links.known import Known
+from plexmine.prediction.links.known import Known, entries, without_direction
 from plexmine.prediction.requests import names_of
 from plexmine.prediction.wording import counted
 
@@ -18,18 +18,21 @@ _ENTRIES_AT_ONCE = 20_000_000
 
 
 def reasons_for(known: Known, sources: Ints, targets: Ints) -> pl.Series:
-    """Their shared neighbours, the layers that link them and their common attributes; or else their degrees."""
+    """Their shared neighbours or else their degrees, a link back, the layers that link them and common attributes."""
     graph, degrees = known.nodes.graph, np.diff(known.links.indptr)
     facts = pl.DataFrame({"first": degrees[sources], "second": degrees[targets]})
     facts = facts.hstack(_in_common(known.links, degrees, names_of(graph), sources, targets, "neighbours"))
     clauses = [pl.format("{} ({})", counted("neighbours", "shared neighbour"), "some neighbours")]
+    if known.directed:
+        names, back = names_of(graph), pl.Series(entries(known.arcs, targets, sources) > 0)
+        clauses.append(pl.when(back).then(pl.format("{} links to {}", names.gather(targets), names.gather(sources))))
     if known.layer is not None:
         facts = facts.with_columns(_linking_layers(known, sources, targets))
         clauses.append(pl.format("linked in {}", "layers"))
     if (features := known.nodes.features) is not None:
         names = pl.Series(features.names, dtype=pl.String)
         facts = facts.hstack(_in_common(features.matrix, features.holders, names, sources, targets, "values"))
-        clauses.append(pl.format("both have {}", "some values"))
+        clauses.append(pl.format("in common: {}", "some values"))
     alone = pl.format("they have {} and {} neighbours", "first", "second")
     return facts.select(
         pl.concat_str([pl.coalesce(clauses[0], alone), *clauses[1:]], separator="; ", ignore_nulls=True)
@@ -58,7 +61,7 @@ def _in_common(
 def _linking_layers(known: Known, sources: Ints, targets: Ints) -> pl.Series:
     pairs = pl.DataFrame({"source": np.minimum(sources, targets), "target": np.maximum(sources, targets)})
     names = {layer.key: layer.name for layer in known.nodes.graph.layers}
-    rows = known.events.filter(~known.in_target).join(pairs, pairs.columns, "semi")
+    rows = without_direction(known.events.filter(~known.in_target)).join(pairs, pairs.columns, "semi")
     named = pl.col("layer").replace_strict(names, return_dtype=pl.String)
     listed = rows.with_columns(named).group_by(pairs.columns).agg(layers=pl.col("layer").unique().sort().str.join(", "))
     return pairs.join(listed, pairs.columns, "left", maintain_order="left")["layers"]

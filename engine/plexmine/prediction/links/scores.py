@@ -54,6 +54,7 @@ def top(known: Known, pairs: Pairs, k: int, *, overall: bool) -> Pairs:
     ends = ["sources", "targets"]
     if overall:
         turned = known.nodes.side[rows["sources"].to_numpy()] > known.nodes.side[rows["targets"].to_numpy()]
+        turned &= not known.directed
         rows = rows.with_columns(
             pl.when(pl.Series(turned)).then(other).otherwise(own).alias(own) for own, other in (ends, ends[::-1])
         )

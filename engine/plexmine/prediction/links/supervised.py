@@ -14,7 +14,8 @@ from plexmine.core.checks import require_memory
 from plexmine.core.progress import Progress
 from plexmine.errors import PlexmineError
 from plexmine.prediction.links.candidates import examples_of
-from plexmine.prediction.links.features import Columns, FeatureSet, PairFeatures, other_layers
+from plexmine.prediction.links.directions import Columns
+from plexmine.prediction.links.features import FeatureSet, PairFeatures, other_layers
 from plexmine.prediction.links.known import Known
 from plexmine.prediction.links.models import Classifier
 from plexmine.prediction.links.quality import Ranking

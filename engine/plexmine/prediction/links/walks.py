@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats, Ints, kernel_array
+from plexmine.core.checks import require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_ranges
-from plexmine.errors import PlexmineError
 from plexmine.measures.links import Links
 from plexmine.measures.similarity.best_pairs import (
     Pairs,
@@ -37,7 +37,7 @@ _PROPFLOW_LENGTH = 5
 _NEGLIGIBLE = 1e-7
 # Looking for a node in a row costs about this many steps along it.
 _SEARCH_COST = 8
-_USUAL_STEPS, _MOST_STEPS, _STEPS_A_TASK = 2e9, 5e11, 3e7
+_USUAL_STEPS, _STEPS_A_TASK, _STEPS_A_SECOND = 2e9, 3e7, 2e8
 
 
 class _Rule(NamedTuple):
@@ -132,11 +132,8 @@ class Walks:
         return pairs.scores
 
     def _refuse_hours(self, steps: float) -> None:
-        if steps > _MOST_STEPS:
-            raise PlexmineError(
-                f"Walks of {self.length} links would take about {steps:.0e} steps here, which is hours. "
-                "Lower max_length, ask for some nodes, or use resource_allocation."
-            )
+        alternative = "Lower max_length, ask for some nodes, or use resource_allocation."
+        require_time(steps / _STEPS_A_SECOND, f"Following walks of {self.length} links", alternative)
 
 
 @lean_step
