@@ -158,3 +158,9 @@ def test_one_seed_is_enough_for_a_giant_outbreak_and_the_rest_go_elsewhere():
     found = pm.best_spreaders(from_networkx(nx.disjoint_union_all(parts)), k=3, infection=1, tolerance=0.005)
     assert np.searchsorted([3000, 3400, 3550], found.table["node"].cast(int), "right").tolist() == [0, 1, 2]
     assert found.table["reach"].to_list() == pytest.approx([3000, 3400, 3550], rel=0.03)
+
+
+def test_immunizing_that_would_take_too_long_is_refused(demo, monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0")
+    with pytest.raises(pm.PlexmineError, match=r"immunize would take .* Lower k"):
+        pm.immunize(demo)

@@ -122,3 +122,9 @@ def test_extreme_damping_and_weights_on_a_long_path(damping, scale):
     found = pm.random_walk_with_restart(graph_from(matrix * scale), queries=[100], damping=damping)
     assert found.summary["converged"]
     assert_allclose(as_matrix(found.table, matrix.shape)[100], walk_scores(matrix, damping, "walk")[100], atol=1e-10)
+
+
+def test_exact_walks_that_would_take_too_long_are_refused(demo, monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0")
+    with pytest.raises(pm.PlexmineError, match=r"from 300 nodes would take .* method='b_lin'"):
+        pm.random_walk_with_restart(demo)

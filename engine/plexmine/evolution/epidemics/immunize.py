@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Floats
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Count
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # A smaller change of the eigenvalue is the solver's error.
 _GAIN = 1e-9
 _SEARCHED_ARCS = 8_000_000
+# For one eigenvalue.
+_SECONDS_AN_ARC = 3e-8
 
 
 class _Rest(NamedTuple):
@@ -60,8 +63,11 @@ def immunize(
     """
     links = contacts(graph, "immunize", directed)
     k = min(k, links.size)
+    candidates = candidates or (4 if k * links.outgoing.nnz <= _SEARCHED_ARCS else 1)
+    eigenpairs = k * (min(candidates, links.size) if method == "search" else 1)
+    require_time(_SECONDS_AN_ARC * eigenpairs * (links.outgoing.nnz + links.size), "immunize", "Lower k or candidates.")
     with Progress("immunize, eigenvalues") as progress:
-        search = _Search(links, candidates or (4 if k * links.outgoing.nnz <= _SEARCHED_ARCS else 1), progress)
+        search = _Search(links, candidates, progress)
         whole = search.without(())
         if method == "search":
             path = search.run(whole, k)

@@ -130,7 +130,8 @@ def _verdict(fit: dict[str, Any], tests: dict[str, tuple[float, float]], largest
     better = [name for name in ("exponential", "lognormal") if beats(name)]
     if chance is not None and chance < _POOR_FIT:
         rival = f", and the {better[0]} fits better" if better else ""
-        return "not a power law", f"only {chance:.1%} of the samples from the fitted law fit as badly{rival}"
+        share = "none" if not chance else "under 0.1%" if chance < 0.001 else f"only {chance:.1%}"
+        return "not a power law", f"{share} of the samples from the fitted law fit as badly{rival}"
     if better:
         return "not a power law", f"the {better[0]} fits the tail better (p = {tests[better[0]][1]:.2g})"
     if largest < _SHORTEST_SPAN * fit["minimum"]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats, Ints
+from plexmine.core.checks import require_time
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.row_scans import entry, row
 from plexmine.measures.similarity.best_pairs import Search, Shortlist, best_pairs, code_of, flush, goes_on, offer, wide
@@ -21,12 +22,16 @@ _REACH = 4
 _COUNT, _PRODUCT, _OWN_SQUARE, _OTHER_SQUARE = range(4)
 # Below this, a residual is what rounding left of an exact fit.
 _LEAST_SQUARES = 1e-18
+_SECONDS_A_PAIR = 3e-9
 
 
 def item_graph(residuals: "csr_array", k: int) -> "csr_array":
     """Row j holds the items, at most 4k, that have j among their k most similar by shrunk correlation (Koren 2008)."""
     from scipy.sparse import csr_array
 
+    pairs = float(np.square(np.diff(residuals.indptr), dtype=np.float64).sum())
+    alternative = "Leave out the users with the most ratings, or choose method='biases'."
+    require_time(_SECONDS_A_PAIR * pairs, "Comparing each two items of a user", alternative)
     by_user, by_item = Adjacency.of(residuals), Adjacency.of(residuals.T.tocsr())
     size = residuals.shape[1]
 

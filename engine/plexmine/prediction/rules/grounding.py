@@ -6,11 +6,14 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Floats, Longs
+from plexmine.measures.similarity.best_pairs import ends_of
 from plexmine.prediction.rules.facts import Facts, Trait
 from plexmine.prediction.rules.joins import ATOMS, Chain
 from plexmine.prediction.rules.syntax import Rule
 from plexmine.store.attachment import new_instance
+from plexmine.store.database import explained
 from plexmine.store.frames import fetch_frame
+from plexmine.store.interrupts import interruptible
 
 FIRST_CEILING = 0.5
 """Below it, two inferred links together imply nothing, which spares most groundings of a rule such as transitivity."""
@@ -41,7 +44,7 @@ class Grounder:
 
     def infer(self, codes: Longs, ceilings: Floats | float = FIRST_CEILING) -> None:
         """Make these pairs the unknowns. Groundings that hold whenever they are below their ceilings are left out."""
-        ends = {"source": (codes >> 32).astype(np.int32), "target": (codes & 0xFFFFFFFF).astype(np.int32)}
+        ends = dict(zip(("source", "target"), ends_of(codes), strict=True))
         pairs = pl.DataFrame(ends).with_columns(
             truth=0.0,
             variable=np.arange(len(codes), dtype=np.int32),
@@ -89,9 +92,10 @@ class Grounder:
         return self._select(f"SELECT DISTINCT {variable} AS variable, {third} AS node {joined}")
 
     def _select(self, query: str) -> pl.DataFrame:
-        for name, table in self._tables.items():
-            if f" {name} " in query and self._stored.get(name) is not table:
-                self._connection.register("given", table.to_arrow())
-                self._connection.execute(f"CREATE OR REPLACE TABLE {name} AS FROM given")
-                self._stored[name] = table
-        return fetch_frame(self._connection, query)
+        with explained("Grounding the rules failed: "), interruptible(self._connection):
+            for name, table in self._tables.items():
+                if f" {name} " in query and self._stored.get(name) is not table:
+                    self._connection.register("given", table.to_arrow())
+                    self._connection.execute(f"CREATE OR REPLACE TABLE {name} AS FROM given")
+                    self._stored[name] = table
+            return fetch_frame(self._connection, query)

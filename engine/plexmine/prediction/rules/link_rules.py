@@ -15,6 +15,7 @@ from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError, listing, unknown
+from plexmine.measures.similarity.best_pairs import ends_of
 from plexmine.measures.similarity.node_similarity import asked_for
 from plexmine.prediction.links.quality import Ranking
 from plexmine.prediction.requests import names_of
@@ -99,7 +100,7 @@ def link_rules(
     if given and (idle := [rule for rule, count in zip(weighted, found.groundings, strict=True) if not count]):
         warn(f"These rules bear on no unlinked pair: {listing(idle)}.")
     if targets is None:
-        sources, targets = ((found.codes[places] >> shift & 0xFFFFFFFF).astype(np.int32) for shift in (32, 0))
+        sources, targets = ends_of(found.codes[places])
     table = rows.select(
         source=graph.node_ids.gather(sources),
         target=graph.node_ids.gather(targets),

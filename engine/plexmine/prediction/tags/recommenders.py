@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints, Longs
+from plexmine.core.checks import require_time
 from plexmine.core.threads import map_ranges
 from plexmine.prediction.projections import Grouping
 from plexmine.prediction.tags.folksonomy import TAG, Folksonomy
@@ -15,6 +16,8 @@ from plexmine.prediction.tags.tltr import TwoLevels, folksonomy_communities
 Method = Literal["frequent", "folkrank", "tltr"]
 
 _POSTS_A_TASK = 16
+# For each post.
+_SECONDS_A_MEMBER, _SECONDS_A_WALKED_LINK = 4e-9, 1.8e-8
 
 
 class Suggestions(NamedTuple):
@@ -30,6 +33,8 @@ class Recommender:
     ) -> None:
         self._folksonomy, self._groups = folksonomy, np.arange(folksonomy.first[-1])
         self.summary: dict[str, Any] = {}
+        walked = folksonomy.links.nnz * (method == "folkrank")
+        self._seconds = _SECONDS_A_MEMBER * len(self._groups) + _SECONDS_A_WALKED_LINK * walked
         self._scores: Callable[[Ints], Floats]
         if method == "tltr":
             levels = TwoLevels(folksonomy, folksonomy_communities(folksonomy, grouping), kept, damping)
@@ -41,6 +46,8 @@ class Recommender:
 
     def suggest(self, users: Ints, items: Ints, k: int) -> Suggestions:
         """The k best tags that each post lacks. Users and items are members, or -1."""
+        alternative = "Ask for fewer pairs. The quickest method is frequent."
+        require_time(self._seconds * len(users), f"Suggesting tags for {len(users):,} posts", alternative)
         folksonomy, tags = self._folksonomy, self._folksonomy.members(TAG)
         made, asked = post_codes(*folksonomy.assignments[:2]), post_codes(users, items)
         given_from, given_to = np.searchsorted(made, asked, "left"), np.searchsorted(made, asked, "right")

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Ints
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
 from plexmine.core.options import Count, Fraction, Positive, Range, Seed
@@ -20,8 +21,8 @@ from plexmine.proximity.row_limit import rows_each
 from plexmine.proximity.walks.walk import Damping, Normalisation, Walk, walk_on
 
 _NAME = "random_walk_with_restart"
-# About ten minutes of exact walks.
-_MOST_UNASKED_WORK = 2e10
+# One exact walk, for each link and node.
+_SECONDS_AN_ENTRY = 1.5e-8
 _FEW = 8
 
 
@@ -76,10 +77,8 @@ def random_walk_with_restart(
         raise PlexmineError(f"{_NAME} needs a node to start from, and this view has none.")
     k = rows_each(k, len(starts), graph.node_count, _NAME) or graph.node_count
     if method == "exact":
-        if queries is None and len(starts) * (walk.links.outgoing.nnz + len(starts)) > _MOST_UNASKED_WORK:
-            raise PlexmineError(
-                f"Exact walks from all {len(starts):,} nodes would take long. Name queries, or choose method='b_lin'."
-            )
+        seconds = _SECONDS_AN_ENTRY * len(starts) * (walk.links.outgoing.nnz + 4 * graph.node_count)
+        require_time(seconds, f"Walking from {len(starts):,} nodes", "Name fewer queries, or choose method='b_lin'.")
         table, summary = _exact(graph, walk, starts, k, tolerance, max_iterations)
         return Result(table, summary={"method": method, **summary})
 
