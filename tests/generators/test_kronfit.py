@@ -24,6 +24,7 @@ def test_a_planted_initiator_is_recovered_from_shuffled_labels(initiator, power)
     fit = pm.kronfit(with_shuffled_labels(pm.kronecker(initiator=initiator, power=power)), samples=50_000)
     assert np.array(fit.summary["initiator"]) == pytest.approx(np.array(initiator), abs=0.05)
     assert fit.summary["expected_edges"] == pytest.approx(fit.summary["edges"], rel=0.02)
+    assert not any("too sparse" in note for note in fit.notes)
     drawn = pm.kronecker(initiator=fit)
     assert (drawn.node_count, drawn.directed) == (2**power, initiator[0][1] != initiator[1][0])
 
@@ -76,6 +77,13 @@ def test_a_graph_too_sparse_for_its_communities_says_so():
     assert any("too sparse" in note for note in fit.notes)
 
 
+def test_a_fit_that_the_graph_cannot_settle_is_not_called_converged():
+    sparse = pm.kronecker(initiator="0.9 0.3; 0.3 0.7", power=10).to_graph()
+    fit = pm.kronfit(sparse, initiator="0.65 0.55; 0.55 0.45", samples=10_000)
+    assert not fit.summary["converged"]
+    assert any("too sparse" in note for note in fit.notes)
+
+
 def test_a_run_that_is_cut_short_says_so(demo):
     fit = pm.kronfit(demo, iterations=2, samples=100, initiator="0.3 0.3; 0.3 0.3")
     assert not fit.summary["converged"]
@@ -103,3 +111,9 @@ def test_the_internet_is_fitted_at_least_as_well_as_by_snap(data):
     assert (fit["edges"], fit["power"]) == (26_467, 13)
     assert fit["log_likelihood"] > snap["log_likelihood"]
     assert np.ravel(fit["initiator"]) == pytest.approx([0.987, 0.571, 0.571, 0.049], abs=0.03)
+
+
+def test_an_entry_that_starts_near_zero_does_not_overshoot():
+    graph = with_shuffled_labels(pm.kronecker(initiator="0.98 0.58; 0.58 0.06", power=11))
+    trace = pm.kronfit(graph, initiator="0.98 0.6; 0.6 0.001", iterations=6, samples=20_000)["trace"]
+    assert max(initiator[1][1] for initiator in trace["initiator"].to_list()) < 0.12

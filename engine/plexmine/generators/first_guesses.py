@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _SURPRISE = 3.0
+_SHIFT = 0.1
 
 
 def first_guesses(skeleton: "csr_array", size: int, power: int) -> list[Floats]:
@@ -38,6 +39,15 @@ def first_guesses(skeleton: "csr_array", size: int, power: int) -> list[Floats]:
     by_degrees = _expected_counts(matching(2), power)[2]
     is_surprising = abs(seen[2] - by_degrees) > _SURPRISE * math.sqrt(by_degrees + 1)
     return [shaped(0, math.log(2)), *([matching(3)] if is_surprising else [])]
+
+
+def triangles_tell(initiator: Floats, power: int, *, directed: bool) -> bool:
+    """Whether moving 0.1 to or from a 2 × 2 initiator's diagonal, which keeps the degrees, would show in them."""
+    skeleton, scale = (initiator + initiator.T) / 2, 2 ** (directed / power)
+    moved = (skeleton + shift * (2 * np.eye(2) - 1) for shift in (-_SHIFT, _SHIFT))
+    own, *others = (_expected_counts(scale * each, power)[2] for each in (skeleton, *moved) if each.min() >= 0)
+    # The root of a count has a standard deviation of a half.
+    return all(2 * abs(math.sqrt(other) - math.sqrt(own)) > _SURPRISE for other in others)
 
 
 def _expected_counts(matrix: Floats, power: int) -> Floats:

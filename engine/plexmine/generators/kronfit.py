@@ -22,8 +22,8 @@ from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread, map_tasks
 from plexmine.errors import PlexmineError
-from plexmine.generators.digit_guesses import digits_show, loyalty, rows_by_eigenvectors
-from plexmine.generators.first_guesses import first_guesses
+from plexmine.generators.digit_guesses import digits_show, rows_by_eigenvectors
+from plexmine.generators.first_guesses import first_guesses, triangles_tell
 from plexmine.generators.initiators import Matrix, has_direction, initiator_of
 from plexmine.generators.kronecker import Power, least_power
 from plexmine.generators.placements import Placement
@@ -34,7 +34,6 @@ _OBSERVATIONS = 4
 _SETTLED = 0.01
 _MOMENTUM = 0.6
 _WARM_UP = 8
-_HEAVY_DIAGONAL = 0.2
 
 
 class _Pairs(NamedTuple):
@@ -67,7 +66,7 @@ def kronfit(
     initiator: Matrix | None = None,
     fixed: bool = False,
     loops: bool = False,
-    steps: Count = 50,
+    iterations: Count = 50,
     samples: Count | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -75,7 +74,7 @@ def kronfit(
 
     Which node is which row of the power is unknown, so node orders are drawn by Metropolis swaps (Leskovec and
     Faloutsos 2007). Rows `row, column, probability`; the summary has the `initiator` as nested lists, and the
-    `log_likelihood`, averaged over the last fifth of the steps. The part `trace` has each step, `nodes` each
+    `log_likelihood`, averaged over the last fifth of the iterations. The part `trace` has each, `nodes` each
     node's last `row`, and `blocks` the `arcs` between up to 16 equal ranges of rows, beside those `expected`. Weights
     are ignored. Give the result to `kronecker` to draw a look-alike.
 
@@ -86,8 +85,8 @@ def kronfit(
             triangles.
         fixed: Keep `initiator` as it is and sample only the orders, to get its likelihood.
         loops: Fit the self-loops too. By default the model's diagonal is left out, as the graph's is.
-        steps: How often to sample orders and improve the initiator.
-        samples: The swaps proposed in each step. By default 12 for each row, and at least 100,000.
+        iterations: How often to sample orders and improve the initiator.
+        samples: The swaps proposed each time. By default 12 for each row, and at least 100,000.
         seed: Decides the swaps.
     """
     given = None if initiator is None else initiator_of(initiator)
@@ -119,8 +118,8 @@ def kronfit(
         for index, start in enumerate(starts)
     ]
     # On matrices this small, BLAS's threads only wait for each other, and on a busy machine for long.
-    with libraries_on_one_thread(), Progress("KronFit", steps) as progress:
-        for _ in range(steps):
+    with libraries_on_one_thread(), Progress("KronFit", iterations) as progress:
+        for _ in range(iterations):
             map_tasks(lambda climb: climb.step(fixed=fixed), climbs)
             progress.advance()
     best = max(climbs, key=lambda climb: climb.trace[-1]["log_likelihood"])
@@ -132,14 +131,17 @@ def kronfit(
         digits = (np.argsort(order)[rows_taken // unit % size] * unit for unit in size ** np.arange(power))
         rows_taken = np.asarray(sum(digits))
 
-    last = max(steps // 5, 1)
+    last = max(iterations // 5, 1)
     matrices = np.array([each["initiator"] for each in trace])
     matrix = matrix if fixed else matrices[-last:].mean(axis=0)
     drift = float(abs(matrices[-2 * last :][:last].mean(axis=0) - matrix).max())
-    if not (converged := fixed or (steps > 1 and drift <= _SETTLED)):
-        warn(f"The initiator was still moving after {steps} steps. Raise steps or samples.")
-    if not fixed and loyalty(matrix) > _HEAVY_DIAGONAL and not digits_show(links, matrix):
-        note("The graph is too sparse to show who is in which of the communities, so entries can be off by 0.1.")
+    if not (converged := fixed or (last > 1 and drift <= _SETTLED * min(last / 10, 1))):
+        warn(f"The initiator was still moving after {iterations} iterations. Raise iterations or samples.")
+    if not fixed and size > 2:
+        note("With over two rows, initiators that differ by 0.1 or more can explain a graph equally well.")
+    elif not fixed and not digits_show(links, matrix) and not triangles_tell(matrix, power, directed=graph.directed):
+        converged = False
+        note("The graph is too sparse to settle the diagonal against the other entries, which can be off by 0.2.")
     row, column = np.indices(matrix.shape).reshape(2, -1)
     summary = {
         "initiator": matrix.tolist(),
@@ -210,13 +212,15 @@ class _Climb:
             seen = self.placement.observe()
             gain, uses = gain + seen[0] / _OBSERVATIONS, uses + seen[1] / _OBSERVATIONS
         figures = {
-            "step": len(self.trace) + 1,
+            "iteration": len(self.trace) + 1,
             "log_likelihood": gain - self._pairs.cost(self.matrix)[0],
             "accepted": swaps / self._proposals / _OBSERVATIONS,
         }
         if not fixed:
             # The orders adapt to the initiator and so hold it back. Momentum carries it on.
-            pushed = _maximum(self.matrix, uses, self._pairs) * (self.matrix / self._before) ** _MOMENTUM
+            # The first leap only leaves a guess behind, and to repeat it would overshoot by far.
+            push = (self.matrix / self._before) ** _MOMENTUM if len(self.trace) > 1 else 1
+            pushed = _maximum(self.matrix, uses, self._pairs) * push
             self._before, self.matrix = self.matrix, np.clip(pushed, _LEAST_ENTRY, 1)
             self.placement.use(self.matrix)
         self.trace.append(figures | {"initiator": self.matrix.tolist()})
