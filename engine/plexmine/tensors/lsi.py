@@ -9,7 +9,7 @@ import polars as pl
 from plexmine.core.arrays import Floats
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Seed
+from plexmine.core.options import Count, Fraction, Rank, Seed
 from plexmine.core.periods import Period
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -19,7 +19,7 @@ from plexmine.tensors.concepts import name_lists, strongest
 from plexmine.tensors.eigen import oriented
 from plexmine.tensors.parafac import fit_parafac
 from plexmine.tensors.products import Slices, project
-from plexmine.tensors.ranks import Rank, Ranks
+from plexmine.tensors.ranks import Ranks
 from plexmine.tensors.streams.methods import updater
 from plexmine.tensors.streams.stream import FORGETTING, Stream
 from plexmine.tensors.tables import member_columns

@@ -10,7 +10,7 @@ from plexmine.core.arrays import Floats
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Positive, Seed
+from plexmine.core.options import Count, Positive, Rank, Seed
 from plexmine.core.periods import Period
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
@@ -21,7 +21,6 @@ from plexmine.measures.spectral.krylov import Iterated
 from plexmine.tensors.building import build_tensor
 from plexmine.tensors.eigen import signs
 from plexmine.tensors.products import Slices
-from plexmine.tensors.ranks import Rank
 from plexmine.tensors.sparse import Tensor, fit_of
 from plexmine.tensors.tables import factor_table
 from plexmine.tensors.tucker import MAX_ITERATIONS, TOLERANCE, has_settled, sweep_table

@@ -1,17 +1,14 @@
 """How many components each mode gets: a fixed number, or as many as hold a share of its energy."""
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from plexmine.core.arrays import Floats
 from plexmine.core.notes import warn
-from plexmine.core.options import Range
 from plexmine.errors import PlexmineError
 from plexmine.tensors.modes import Mode
-
-Rank = Annotated[int, Range(least=1, most=1_000)]
 
 _FIXED, _MOST_BY_ENERGY = 10, 30
 

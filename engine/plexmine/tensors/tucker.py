@@ -9,7 +9,7 @@ import polars as pl
 from plexmine.core.arrays import Floats
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Positive, Share
+from plexmine.core.options import Count, Positive, Rank, Share
 from plexmine.core.periods import Period
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
@@ -19,7 +19,7 @@ from plexmine.measures.spectral.krylov import Iterated
 from plexmine.tensors.building import build_tensor
 from plexmine.tensors.eigen import leading_eigenpairs, oriented
 from plexmine.tensors.products import Slices, project
-from plexmine.tensors.ranks import Rank, Ranks
+from plexmine.tensors.ranks import Ranks
 from plexmine.tensors.sparse import Tensor, fit_of
 from plexmine.tensors.tables import column_names, factor_table
 

@@ -1,7 +1,7 @@
 """How alike each node of one graph is to each node of another."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
 from plexmine.core.graph_options import read_graph_option
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Positive, Range
+from plexmine.core.options import Count, Positive, Rank
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread
@@ -21,8 +21,6 @@ from plexmine.proximity.graphs.blondel import at_low_rank, in_full
 from plexmine.proximity.graphs.factors import Factors
 from plexmine.proximity.graphs.pairing import Block, pairing_of
 from plexmine.proximity.row_limit import rows_each
-
-Rank = Annotated[int, Range(least=1, most=1000)]
 
 _MOST_EXACT = 4_000_000
 

@@ -12,7 +12,7 @@ from plexmine.core.arrays import Floats, Longs
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
 from plexmine.core.graph_options import read_graph_option
-from plexmine.core.options import Count, Positive, Seed
+from plexmine.core.options import Count, Positive, Rank, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread
@@ -20,7 +20,7 @@ from plexmine.measures.similarity.best_pairs import Pairs
 from plexmine.measures.spectral.krylov import Iterated
 from plexmine.proximity.graphs.ascent import oriented, random_start, structural_start
 from plexmine.proximity.graphs.factors import Factors, require_room
-from plexmine.proximity.graphs.graph_similarity import Rank, in_node_order, pair_table
+from plexmine.proximity.graphs.graph_similarity import in_node_order, pair_table
 from plexmine.proximity.graphs.matching import Matching, best_matching
 from plexmine.proximity.graphs.pairing import Pairing, pairing_of
 from plexmine.proximity.graphs.refining import refined

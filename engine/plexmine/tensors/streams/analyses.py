@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from plexmine.core.graph import Graph
-from plexmine.core.options import Count, Fraction, Positive, Range, Share
+from plexmine.core.options import Count, Fraction, Positive, Range, Rank, Share
 from plexmine.core.periods import Period
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
-from plexmine.tensors.ranks import Rank, Ranks
+from plexmine.tensors.ranks import Ranks
 from plexmine.tensors.streams import dynamic, sliding, tracking
 from plexmine.tensors.streams.methods import span_ranks
 from plexmine.tensors.streams.reporting import report

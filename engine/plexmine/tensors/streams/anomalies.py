@@ -6,12 +6,11 @@ from typing import Annotated, Literal
 
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Positive, Range, Share
+from plexmine.core.options import Count, Fraction, Positive, Range, Rank, Share
 from plexmine.core.periods import Period
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread
-from plexmine.tensors.ranks import Rank
 from plexmine.tensors.streams.methods import updater
 from plexmine.tensors.streams.resuming import Passage, Saved
 from plexmine.tensors.streams.sliding import SPAN
