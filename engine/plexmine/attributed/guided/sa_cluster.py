@@ -21,7 +21,7 @@ from plexmine.core.checks import require_edges, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
 from plexmine.core.numbering import numbered
-from plexmine.core.options import Count, Range
+from plexmine.core.options import Count, Damping, Range
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 
@@ -39,7 +39,7 @@ def sa_cluster(
     ignore: Sequence[str] | None = None,
     communities: Count | None = None,
     start: Literal["spread", "degree"] = "spread",
-    damping: Annotated[float, Range(above=0, below=1)] = DAMPING,
+    damping: Damping = DAMPING,
     max_length: Annotated[int, Range(least=1, most=100)] = LENGTH,
     max_iterations: Count = 30,
 ) -> Result:

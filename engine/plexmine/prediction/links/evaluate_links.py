@@ -9,7 +9,7 @@ import polars as pl
 
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Range, Seed
+from plexmine.core.options import Count, Damping, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
@@ -17,7 +17,7 @@ from plexmine.measures.similarity.neighbourhood import NeighbourhoodScore
 from plexmine.prediction.links.candidates import examples_of, open_count
 from plexmine.prediction.links.features import FeatureSet
 from plexmine.prediction.links.known import Known, known_of
-from plexmine.prediction.links.predict_links import Damping, Length, Method
+from plexmine.prediction.links.predict_links import Length, Method
 from plexmine.prediction.links.quality import Ranking
 from plexmine.prediction.links.scores import Unsupervised, score_of
 from plexmine.prediction.links.splits import SplitKind, by_pairs, by_time, kind_of

@@ -9,7 +9,7 @@ import polars as pl
 from plexmine.core.arrays import Ints
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Count, Range, Seed
+from plexmine.core.options import Count, Damping, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
@@ -24,7 +24,6 @@ from plexmine.prediction.links.splits import SplitKind, kind_of
 from plexmine.prediction.links.supervised import HELD_OUT, Learner, Supervised
 
 Method = Literal[Supervised, Unsupervised]
-Damping = Annotated[float, Range(above=0, most=0.99)]
 Length = Annotated[int, Range(least=2, most=10_000)]
 
 _MOST_PAIRS = 300_000

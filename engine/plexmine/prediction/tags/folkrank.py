@@ -1,20 +1,17 @@
 """The users, items and tags that belong to a topic."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
 import numpy as np
 import polars as pl
 
 from plexmine.core.graph import Graph
-from plexmine.core.options import Range
+from plexmine.core.options import Damping
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import unknown
 from plexmine.prediction.tags.folksonomy import KINDS, folksonomy_of
 from plexmine.prediction.tags.spreading import FolkRank, best_of
-
-Damping = Annotated[float, Range(above=0, most=0.99)]
 
 
 @analysis

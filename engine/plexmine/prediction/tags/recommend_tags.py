@@ -7,14 +7,13 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.graph import Graph
-from plexmine.core.options import Count, Seed
+from plexmine.core.options import Count, Damping, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.table_options import read_pairs
 from plexmine.errors import PlexmineError
 from plexmine.prediction.projections import Grouping
 from plexmine.prediction.requests import UNKNOWN, places_of_pairs
-from plexmine.prediction.tags.folkrank import Damping
 from plexmine.prediction.tags.folksonomy import ITEM, TAG, USER, folksonomy_of
 from plexmine.prediction.tags.recommenders import Method, Recommender, post_codes
 from plexmine.prediction.wording import counted

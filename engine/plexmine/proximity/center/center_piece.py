@@ -10,7 +10,7 @@ from plexmine.core.arrays import Adjacency, Bools, Floats, Ints
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Range, Seed
+from plexmine.core.options import Count, Damping, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import map_tasks
@@ -20,7 +20,7 @@ from plexmine.proximity.center.connecting import connect
 from plexmine.proximity.center.extract import Nearness, Path, extract
 from plexmine.proximity.center.soft_and import log_at_least
 from plexmine.proximity.walks.restart import query_positions, report_all
-from plexmine.proximity.walks.walk import FAINTEST, Damping, Normalisation, walk_on
+from plexmine.proximity.walks.walk import FAINTEST, Normalisation, walk_on
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -10,7 +10,7 @@ from plexmine.core.arrays import Ints
 from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Fraction, Positive, Range, Seed
+from plexmine.core.options import Count, Damping, Fraction, Positive, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread, map_tasks
@@ -18,7 +18,7 @@ from plexmine.errors import PlexmineError
 from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated
 from plexmine.proximity.row_limit import rows_each
-from plexmine.proximity.walks.walk import Damping, Normalisation, Walk, walk_on
+from plexmine.proximity.walks.walk import Normalisation, Walk, walk_on
 
 _NAME = "random_walk_with_restart"
 # One exact walk, for each link and node.

@@ -5,14 +5,13 @@ All three are a plain walk: a penalty on hubs changes the weights, and the symme
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints
 from plexmine.core.checks import refuse_extreme_weights
 from plexmine.core.graph import Graph
-from plexmine.core.options import Range
 from plexmine.measures.links import Links, walkable_links
 from plexmine.measures.pagerank import visit_rates
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Normalisation = Literal["walk", "symmetric", "penalised"]
-Damping = Annotated[float, Range(least=0.001, most=0.999)]
 
 # The solver squares its residuals, which must still fit.
 _FINEST = 1e-140
