@@ -10,9 +10,8 @@ from plexmine.core.arrays import Floats, Ints
 from plexmine.core.notes import note
 from plexmine.core.progress import Progress
 from plexmine.core.shards import holding
+from plexmine.core.significance import LEVEL
 from plexmine.patterns.walk import TOLERANCE
-
-LEVEL = 0.05
 
 
 def log_description_count(family: Ints, max_length: int) -> float:

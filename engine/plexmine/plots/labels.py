@@ -18,8 +18,6 @@ from plexmine.quoting import printable
 
 LETTER, LINE = 6.6, 14
 """The pixels that a letter takes on average, and a line."""
-LEVEL = 0.05
-"""Of significance, as in the analyses, whose modules are slow to import."""
 _INHERITED = re.compile(r"__\w+__|constructor|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|to\w*String|valueOf")
 
 

@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 
 import plexmine as pm
-from plexmine.patterns import significance
 from plexmine.plots import labels
 from plexmine.plots.style import BLUE, GREY
 from tests.plots.groups.scenes import Scene, result_of
@@ -71,7 +70,6 @@ def test_descriptions_wrap_whole_and_are_grey_unless_significant():
     scene = Scene(result)
     assert scene.lines() == [[long, "0.250", "30", "70", "0.0012"], ["b = 1", "0.125", "1,200", "9", "0.05"]]
     assert [bar["fill"] for bar in scene.items("rect")[0]] == [BLUE, GREY]
-    assert labels.LEVEL == significance.LEVEL
 
 
 def test_a_subgroup_leads_from_the_overall_mean_to_its_own():

@@ -15,9 +15,9 @@ from plexmine.communities.covers.incidence import incidence
 from plexmine.communities.evaluation.quality import community_quality
 from plexmine.core.graph import Graph
 from plexmine.core.result import Result
+from plexmine.core.significance import LEVEL
 from plexmine.patterns.community_chances import density_p_value
 from plexmine.patterns.explaining.explain_communities import explain_communities
-from plexmine.patterns.significance import LEVEL
 
 _WORDS = {"description": pl.String, "description_length": pl.Int64, "description_f1": pl.Float64}
 

@@ -12,6 +12,7 @@ from plexmine.core.notes import note
 from plexmine.core.options import Positive, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.evolution.tails.fitting import Sample, fit_law, standard_error
 from plexmine.evolution.tails.goodness import refits
@@ -19,7 +20,6 @@ from plexmine.evolution.tails.rivals import Model, likelihood_ratio, models_of, 
 
 # Clauset, Shalizi and Newman's limits for the fit and for the size of a tail.
 _POOR_FIT, _FEWEST_VALUES = 0.1, 50
-_SIGNIFICANT = 0.05
 _SHORTEST_SPAN = 10
 _RESAMPLED_VALUES = 10_000_000
 _PARAMETERS = ("exponent", "rate", "mu", "sigma")
@@ -91,7 +91,7 @@ def power_law(
         if name != "power_law"
     }
     verdict, reason = _verdict(summary, tests, float(tail.values[-1]))
-    if verdict == "plausible power law" and (since := wider_lognormal(sample, law, models["power_law"], _SIGNIFICANT)):
+    if verdict == "plausible power law" and (since := wider_lognormal(sample, law, models["power_law"], LEVEL)):
         verdict, reason = "undecided", f"a law fits from {law.minimum:g} on, but a lognormal does from {since:g} on"
     note(f"{verdict.capitalize()}: {reason}.")
     rows = [(name, *tests.get(name, (None, None)), *map(models[name].parameters.get, _PARAMETERS)) for name in models]
@@ -122,7 +122,7 @@ def _sample(graph: Graph, target: NodeColumn | None, mode: str, discrete: bool |
 
 def _verdict(fit: dict[str, Any], tests: dict[str, tuple[float, float]], largest: float) -> tuple[str, str]:
     def beats(name: str) -> bool:
-        return tests[name][0] < 0 and tests[name][1] < _SIGNIFICANT
+        return tests[name][0] < 0 and tests[name][1] < LEVEL
 
     chance, span = fit["p_value"], f"from {fit['minimum']:g} to {largest:g}"
     if fit["size"] < _FEWEST_VALUES:
@@ -142,7 +142,7 @@ def _verdict(fit: dict[str, Any], tests: dict[str, tuple[float, float]], largest
         return "undecided", "without resamples, the fit is not tested"
     if beats("power_law_with_cutoff"):
         return "power law with a cut-off", f"a law fits {span}, but better if it bends down, as a lognormal does too"
-    if tests["exponential"][1] >= _SIGNIFICANT:
+    if tests["exponential"][1] >= LEVEL:
         return "undecided", f"a law fits {span}, but an exponential does as well"
     return "plausible power law", f"it fits {span} and beats the exponential, which is no proof"
 

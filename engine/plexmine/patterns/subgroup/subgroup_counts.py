@@ -16,9 +16,9 @@ from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins, describe_nodes, node_selectors_query
+from plexmine.core.significance import LEVEL
 from plexmine.core.target_rows import SPLIT
 from plexmine.errors import PlexmineError
-from plexmine.patterns.significance import LEVEL
 from plexmine.patterns.subgroup.population import without_targets
 from plexmine.patterns.subgroup.ranks import log_chance_of
 from plexmine.patterns.subgroup.targets import Value, count_left_out, have_all, is_binary, target_numbers

@@ -5,20 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from plexmine.core.result import Result
+from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.bars import MOST_BARS, Bars, ranked_bars
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import (
-    LEVEL,
-    Colours,
-    analysis_of,
-    counted,
-    first_of,
-    heading,
-    in_words,
-    number,
-    options_in,
-)
+from plexmine.plots.labels import Colours, analysis_of, counted, first_of, heading, in_words, number, options_in
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, GREY, SKY
 

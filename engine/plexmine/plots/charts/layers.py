@@ -3,11 +3,12 @@
 import polars as pl
 
 from plexmine.core.result import Result
+from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.bars import Bars, ranked_bars
 from plexmine.plots.charts.heat import MOST_CELLS, Shade, Side, alike_together, both_ways, heat_map, heaviest
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import LEVEL, Colours, first_of, heading, scale_names
+from plexmine.plots.labels import Colours, first_of, heading, scale_names
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import COLOURS, GREY
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.result import Result
+from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.plots.drawings.bubbles import MOST_BUBBLES, Bubbles, left_out
 from plexmine.plots.drawings.colouring import ByGroup, Colouring, Scale
@@ -91,7 +92,7 @@ def explained(result: Result) -> Chart:
     subject = Subject.behind(result)
     groups = groups_of(subject, result["members"])
     title = f"{counted(len(groups), 'communities')} and the rules that explain them"
-    shown = "A rule is shown where chance does not explain it (p < 0.05)."
+    shown = f"A rule is shown where chance does not explain it (p < {LEVEL})."
     return draw_groups(
         subject, groups, ByGroup.of_communities(subject, groups, result.table), title, shown, _slices(groups)
     )

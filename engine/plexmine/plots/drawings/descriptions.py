@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.plots.drawings.groups import Groups
 from plexmine.plots.drawings.subject import MOST_NODES, Subject
 from plexmine.plots.labels import shortened
 
-_SIGNIFICANT = 0.05
 _LEAST_GAP = 0.2
 """Between the shares of members and of others that fit. In a large network, far less is significant."""
 _FEW_NODES = 60
@@ -39,7 +39,7 @@ def describe(subject: Subject, groups: Groups, count: int, rules: pl.DataFrame |
         best = [shortened(next(names), 28) for _ in own]
         around = "around " + " · ".join(best[: 2 if len("".join(best)) > 50 else 3])
         rule, size = found.get(groups.names[group]), int(groups.sizes[group])
-        is_found = rule and rule["description"] and rule["p_value"] < _SIGNIFICANT
+        is_found = rule and rule["description"] and rule["p_value"] < LEVEL
         others = (
             rule["recall"] * size * (1 / rule["precision"] - 1) / max(subject.size - size, 1)
             if rule and is_found
