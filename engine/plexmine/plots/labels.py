@@ -11,7 +11,6 @@ import altair as alt
 import polars as pl
 
 from plexmine.core.display import cell_text, readable
-from plexmine.core.display import counted as counted
 from plexmine.core.graph import Graph
 from plexmine.core.result import Result
 from plexmine.quoting import printable
@@ -96,6 +95,7 @@ def in_words(name: str) -> str:
     """A column's or an analysis's name as the start of a sentence."""
     words = re.sub(r"\b(nmi|ari|auc|mae|rmse|odf|f1)\b", lambda found: found[0].upper(), name.replace("_", " "))
     words = words.replace("pagerank", "PageRank").replace("folkrank", "FolkRank").replace("p value", "p-value")
+    words = words.replace("jaccard", "Jaccard")
     return words if words.startswith("p-") else words[:1].upper() + words[1:]
 
 

@@ -5,12 +5,13 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis, on_the_clock, pixels, time_axis
 from plexmine.plots.charts.bars import MOST_BARS, Bars, ranked_bars
 from plexmine.plots.charts.curves import Panel, Series, stacked
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import LINE, Colours, counted, first_of, heading, number, shortened
+from plexmine.plots.labels import LINE, Colours, first_of, heading, number, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import FAINT_INK, GREY, ORANGE, VERMILION
 

@@ -5,12 +5,13 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.axes import Axis, pixels
 from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import Colours, counted, finite, heading, in_words, number, tooltips
+from plexmine.plots.labels import Colours, finite, heading, in_words, number, tooltips
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, FAINT_INK, GREY, VERMILION
 

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import analysis_of, counted, in_words
+from plexmine.plots.labels import analysis_of, in_words
 from plexmine.plots.picture import Chart
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.bars import MOST_BARS, Bars, ranked_bars
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import Colours, analysis_of, counted, first_of, heading, in_words, number, options_in
+from plexmine.plots.labels import Colours, analysis_of, first_of, heading, in_words, number, options_in
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, GREY, SKY
 
@@ -49,7 +50,9 @@ def ranked_descriptions(
     """The first rows of a table with `description` and `p_value`, coloured by their significance."""
     rows, colours = with_verdicts(table.head(most), panels[0].column)
     # A chance that underflows is not 0.
-    rows = rows.with_columns(p=pl.Series(["<1e−300" if p == 0 else _two_digits(p) for p in rows["p_value"]]))
+    rows = rows.with_columns(
+        p=pl.Series(["<1e−300" if p is not None and p < 1e-300 else _two_digits(p) for p in rows["p_value"]])
+    )
     cut_short = "The search was cut short, so there may be better ones." * (result.summary.get("complete") is False)
     words = heading(title, *sentences, first_of(rows.height, table.height, "rows"), test, cut_short)
     tooltip = [column for column in table.columns if column != "predicate"]

@@ -7,12 +7,13 @@ import altair as alt
 import numpy as np
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import LETTER, counted, node_names, number, options_in, shortened
+from plexmine.plots.labels import LETTER, node_names, number, options_in, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, ORANGE, VERMILION
 

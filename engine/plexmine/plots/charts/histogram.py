@@ -7,9 +7,10 @@ import altair as alt
 import numpy as np
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.axes import Axis
-from plexmine.plots.labels import counted, heading, in_words, number
+from plexmine.plots.labels import heading, in_words, number
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import WIDTH
 

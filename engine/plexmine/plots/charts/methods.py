@@ -3,6 +3,7 @@
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.bars import MOST_BARS, Bars, ranked_bars
@@ -10,7 +11,7 @@ from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.charts.heat import MOST_CELLS, Shade, Side, alike_together, both_ways, heat_map, heaviest
 from plexmine.plots.charts.scatter import point_names
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import Colours, counted, first_of, heading, options_in, shortened
+from plexmine.plots.labels import Colours, first_of, heading, options_in, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, FAINT_INK, GREY, VERMILION
 

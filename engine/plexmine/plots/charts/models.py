@@ -5,7 +5,7 @@ from itertools import product
 import altair as alt
 import polars as pl
 
-from plexmine.core.display import cell_text
+from plexmine.core.display import cell_text, counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.baselines import paired_bars
@@ -13,7 +13,7 @@ from plexmine.plots.charts.curves import THINNED, Panel, Series
 from plexmine.plots.charts.heat import Shade, Side, both_ways, heat_map, heaviest
 from plexmine.plots.charts.laws import visible_values
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import counted, first_of, heading, in_words, number, options_in, shortened
+from plexmine.plots.labels import first_of, heading, in_words, number, options_in, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, FAINT_INK, ORANGE
 

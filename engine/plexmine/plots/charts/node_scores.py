@@ -3,22 +3,13 @@
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.bars import Bars, ranked_bars
 from plexmine.plots.charts.histogram import histogram
 from plexmine.plots.charts.layers import layer_pieces
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import (
-    Colours,
-    analysis_of,
-    counted,
-    heading,
-    in_words,
-    node_names,
-    number,
-    options_in,
-    subheading,
-)
+from plexmine.plots.labels import Colours, analysis_of, heading, in_words, node_names, number, options_in, subheading
 from plexmine.plots.picture import Chart
 
 _LEADERS = 15

@@ -3,11 +3,12 @@
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.fits import chosen_on_curve
 from plexmine.plots.charts.heat import MOST_CELLS
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import counted, heading, number, options_in, shortened, tooltips
+from plexmine.plots.labels import heading, number, options_in, shortened, tooltips
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, GREY
 

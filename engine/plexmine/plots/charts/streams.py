@@ -5,13 +5,14 @@ import math
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis, on_the_clock, time_axis
 from plexmine.plots.charts.concepts import untimed_modes
 from plexmine.plots.charts.curves import Panel, Series, stacked
 from plexmine.plots.charts.thinning import FEW
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import analysis_of, counted, first_of, options_in, shortened
+from plexmine.plots.labels import analysis_of, first_of, options_in, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import COLOURS, FAINT_INK, GREY
 

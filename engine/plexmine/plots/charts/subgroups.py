@@ -6,6 +6,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.bars import MOST_BARS, Bars, ranked_bars
@@ -13,7 +14,7 @@ from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.charts.described import VERDICTS, ranked_descriptions, with_verdicts
 from plexmine.plots.charts.scatter import point_names
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import LINE, counted, first_of, heading, number, options_in, shortened, wrapped
+from plexmine.plots.labels import LINE, first_of, heading, number, options_in, shortened, wrapped
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import FAINT_INK, ORANGE
 

@@ -4,7 +4,7 @@ import math
 
 import polars as pl
 
-from plexmine.core.display import cell_text
+from plexmine.core.display import cell_text, counted
 from plexmine.core.periods import calendar
 from plexmine.core.result import Result
 from plexmine.plots.charts.axes import zone_of
@@ -12,7 +12,7 @@ from plexmine.plots.charts.bars import Bars, ranked_bars
 from plexmine.plots.charts.concepts import untimed_modes
 from plexmine.plots.charts.heat import Shade, Side, heat_map, heaviest
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import counted, first_of, heading, node_names, number, options_in, scale_names
+from plexmine.plots.labels import first_of, heading, node_names, number, options_in, scale_names
 from plexmine.plots.picture import Chart
 
 _MOST_MEMBERS, _MOST_WINDOWS = 25, 50

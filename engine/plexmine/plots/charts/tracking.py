@@ -5,13 +5,14 @@ import math
 import altair as alt
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.alluvial import OTHERS, SPARE, lay_out
 from plexmine.plots.charts.axes import Axis, on_the_clock, pixels, time_axis, with_gaps
 from plexmine.plots.charts.curves import Panel, Series, stacked
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import LETTER, counted, first_of, heading, in_words, number, shortened, tooltips
+from plexmine.plots.labels import LETTER, first_of, heading, in_words, number, shortened, tooltips
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import COLOURS, FAINT_INK, INK, WIDTH
 

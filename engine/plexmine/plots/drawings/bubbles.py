@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from plexmine.core.arrays import Floats
+from plexmine.core.display import counted
 from plexmine.plots.drawings.canvas import Canvas, Paint
 from plexmine.plots.drawings.colouring import ByGroup, Colouring
 from plexmine.plots.drawings.descriptions import percent
@@ -17,7 +18,7 @@ from plexmine.plots.drawings.links import Links
 from plexmine.plots.drawings.node_drawing import GUTTER, HEIGHT, WIDTH
 from plexmine.plots.drawings.scene import Scene, crowding
 from plexmine.plots.drawings.subject import Subject
-from plexmine.plots.labels import counted, heading, number, shortened
+from plexmine.plots.labels import heading, number, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import GREY
 

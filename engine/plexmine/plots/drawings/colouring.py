@@ -9,7 +9,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from plexmine.core.arrays import Floats, Longs
-from plexmine.core.display import cell_text
+from plexmine.core.display import cell_text, counted
 from plexmine.errors import PlexmineError
 from plexmine.plots.drawings.canvas import Paint
 from plexmine.plots.drawings.descriptions import Words, describe, percent
@@ -17,7 +17,7 @@ from plexmine.plots.drawings.groups import Groups
 from plexmine.plots.drawings.key import Entry, Key, Ramp, Swatch
 from plexmine.plots.drawings.palette import PALE, ramp
 from plexmine.plots.drawings.subject import Subject, tip_name
-from plexmine.plots.labels import counted, number, shortened
+from plexmine.plots.labels import number, shortened
 from plexmine.plots.style import COLOURS, GREY
 
 _MOST_IN_TIP = 6

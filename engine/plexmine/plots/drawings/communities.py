@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
@@ -14,7 +15,7 @@ from plexmine.plots.drawings.colouring import ByGroup, Colouring, Scale
 from plexmine.plots.drawings.groups import Groups
 from plexmine.plots.drawings.node_drawing import NodeDrawing
 from plexmine.plots.drawings.subject import MOST_NODES, Subject
-from plexmine.plots.labels import counted, first_of, in_words, number
+from plexmine.plots.labels import first_of, in_words, number
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import COLOURS
 

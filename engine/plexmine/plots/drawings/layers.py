@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from plexmine.core.arrays import Floats, Longs
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.plots.drawings.bubbles import Bubbles, links_between
@@ -20,7 +21,7 @@ from plexmine.plots.drawings.node_drawing import kept_together, usual_radius
 from plexmine.plots.drawings.palette import PALE, PANEL
 from plexmine.plots.drawings.scene import Scene, crowding
 from plexmine.plots.drawings.subject import Subject, degrees_in
-from plexmine.plots.labels import counted, heading, shortened
+from plexmine.plots.labels import heading, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import FAINT_INK
 

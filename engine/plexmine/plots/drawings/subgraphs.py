@@ -8,6 +8,7 @@ import polars as pl
 
 from plexmine.core.arrays import Longs
 from plexmine.core.chaining import node_values
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.plots.drawings.colouring import ByGroup, Scale
@@ -18,7 +19,7 @@ from plexmine.plots.drawings.node_drawing import NodeDrawing
 from plexmine.plots.drawings.palette import LINK
 from plexmine.plots.drawings.scene import Marked
 from plexmine.plots.drawings.subject import MOST_NODES, Subject
-from plexmine.plots.labels import counted, first_of, in_words, number, shortened
+from plexmine.plots.labels import first_of, in_words, number, shortened
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, COLOURS, GREY, INK, ORANGE, SKY, VERMILION
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from plexmine.core.arrays import Longs
 from plexmine.core.chaining import NodeColumn, memberships
-from plexmine.core.display import cell_text
+from plexmine.core.display import cell_text, counted
 from plexmine.core.graph import Graph
 from plexmine.core.network import Snapshot
 from plexmine.core.registry import only_local
@@ -18,7 +18,7 @@ from plexmine.core.saved_results import origin_graph
 from plexmine.errors import PlexmineError, unknown
 from plexmine.plots.drawings.groups import Groups
 from plexmine.plots.drawings.links import link_count
-from plexmine.plots.labels import counted, node_names, shortened
+from plexmine.plots.labels import node_names, shortened
 from plexmine.quoting import identifier
 
 MOST_NODES = 800

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Floats
+from plexmine.core.display import counted
 from plexmine.core.periods import Period
-from plexmine.plots.labels import counted
 from plexmine.reports.findings import Figure, Finding, Verdict
 from plexmine.reports.study import Study
 from plexmine.reports.wording import quoted, rough

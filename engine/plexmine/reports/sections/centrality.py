@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from plexmine.plots.labels import counted, number
+from plexmine.core.display import counted
+from plexmine.plots.labels import number
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted, rough
@@ -81,13 +82,14 @@ def brokers(study: Study) -> Finding | None:
     # An estimate is first only if it leads by more than the errors.
     is_first = not error or share - table["betweenness"][1] > 2 * np.hypot(*table["standard_error"].head(2))
     lead = f"the main broker{_ties(table)}" if is_first else "one of the main brokers"
-    evidence = f"For the average node it is {percent(float(table['betweenness'].to_numpy().mean()))}."
+    mean = percent(float(table["betweenness"].to_numpy().mean()))
+    evidence = f"For the average node it is {mean}. Each pair of nodes counts equally, even one without a path."
     if error:
         evidence += f" Estimated from {samples:,} sources, with a standard error of {rough(100 * error[0])} points."
     return Finding(
         "description",
-        f"{study.node_name(node)} is {lead}: it lies on the shortest paths of "
-        f"{'' if is_exact else 'about '}{percent(share)} of all other pairs.",
+        f"{study.node_name(node)} is {lead}: "
+        f"{'' if is_exact else 'about '}{percent(share)} of the shortest paths between other nodes pass through it.",
         evidence,
         [step],
         table,
@@ -105,7 +107,7 @@ def central_kinds(study: Study) -> Finding | None:
         return None
     # One hub lifts the mean of any few nodes, so a kind must be a hundredth of them.
     options = {"max_length": study.description_length, "min_size": max(nodes // 100, 5), "max_overlap": 0.5}
-    step = study.run("subgroups", target="pagerank", **options, **study.positive)
+    step = study.run("subgroups", target=study.afresh("pagerank"), **options, **study.positive)
     table, mean = step.result.table, step.result.summary["mean"]
     central = table.filter(pl.col("p_value") < LEVEL)
     test = "Rank-sum test, corrected for all possible descriptions"

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from plexmine.plots.labels import counted
+from plexmine.core.display import counted
 from plexmine.reports.chance import compare
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section, Verdict
 from plexmine.reports.study import Study
@@ -10,6 +10,8 @@ from plexmine.reports.wording import p_text, percent, quoted
 
 _LEAST_GAIN, _LEAST_FIT = 0.02, 0.3
 _DRAWN_LAYERS = 6
+_SMALL = 0.1
+"""Of the largest community's size."""
 _MOST_OF_THE_NODES, _FEW = 0.8, 6
 
 
@@ -33,7 +35,7 @@ def division(study: Study) -> Finding | None:
         shown = (found.evidence, [found.step], found.table, [found.figure], found.p_value, study.positive_notes)
         return Finding("description" if is_higher else "not found", sentence, *shown)
     divided = study.run(study.community_method, **study.positive)
-    quality = study.run("community_quality", partition=study.community_method, **study.positive)
+    quality = study.run("community_quality", partition=study.afresh(study.community_method), **study.positive)
     table = quality.result.table.filter(pl.col("edges") > 0)
     shares = table["size"].cum_sum() / table["size"].sum()
     main = int((shares < _MOST_OF_THE_NODES).sum()) + 1
@@ -46,6 +48,8 @@ def division(study: Study) -> Finding | None:
     # A node without links is a community of one to the method, and to a reader it is in none.
     linked = divided.result.table.join(table, "community", "semi", maintain_order="left")
     drawing = Figure.of_rows(divided, linked)
+    alone = quality.result.table.height - table.height
+    uncounted = [f"The commands count {alone:,} more, since they make each node without a link a community of its own."]
     return Finding(
         "finding",
         f"The network divides into {counted(table.height, 'communities')}, {extent}.",
@@ -54,16 +58,15 @@ def division(study: Study) -> Finding | None:
         table.select("community", "size", "edges", "density", "conductance"),
         [drawing, *[drawing._replace(kind="layers")] * (2 <= len(study.graph.layers) <= _DRAWN_LAYERS)],
         found.p_value,
-        study.positive_notes,
+        uncounted * bool(alone) + study.positive_notes,
     )
 
 
 def explanations(study: Study) -> Finding | None:
     if not (study.selectors and has_communities(study)):
         return None
-    step = study.run(
-        "explain_communities", partition=study.community_method, max_length=study.description_length, **study.positive
-    )
+    partition = study.afresh(study.community_method)
+    step = study.run("explain_communities", partition=partition, max_length=study.description_length, **study.positive)
     table = step.result.table
     marked = table.filter(pl.col("p_value") < LEVEL)
     test = "Fisher's exact test, corrected for all possible rules and all communities"
@@ -72,10 +75,17 @@ def explanations(study: Study) -> Finding | None:
         sentence = "No rule over the attributes marks a community beyond chance."
         return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
     # Of the larger ones: a perfect rule for five nodes says little about a network.
-    best = marked.head(5).sort("f1", descending=True, maintain_order=True).row(0, named=True)
+    larger = marked.filter(pl.col("size") >= _SMALL * table["size"][0])
+    best = (
+        (larger if larger.height else marked)
+        .head(5)
+        .sort("f1", descending=True, maintain_order=True)
+        .row(0, named=True)
+    )
     fitting = int((marked["f1"] >= _LEAST_FIT).sum())
-    verdict: Verdict = "finding" if best["f1"] >= _LEAST_FIT else "description"
-    lead = f"mark {fitting:,} of the" if verdict == "finding" else "only hint at the larger"
+    verdict: Verdict = "finding" if larger.height and best["f1"] >= _LEAST_FIT else "description"
+    weak = "only hint at the larger" if larger.height else "go only with small"
+    lead = f"mark {fitting:,} of the" if verdict == "finding" else weak
     return Finding(
         verdict,
         f"Attributes {lead} communities. In community {best['community']}, "

@@ -4,7 +4,7 @@ import math
 
 import polars as pl
 
-from plexmine.plots.labels import counted
+from plexmine.core.display import counted
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted, rough
@@ -66,6 +66,8 @@ def overlap(study: Study) -> Finding | None:
     if tried / (relabellings + 1) >= LEVEL:
         evidence += f" ({p_text(p_value)} for this pair alone; they are too few for a verdict)."
         return Finding("description", f"The most alike layers are {names}: {share}.", evidence, *shown)
+    # Without this, the least p-value that so few relabellings can give would read as a narrow pass.
+    evidence += ", none of which did as well" * (round(p_value * (relabellings + 1)) == 1)
     p_value = min(p_value * tried, 1.0)
     evidence += f" ({p_text(p_value)}{f', corrected for {tried:,} pairs of layers' * (tried > 1)})."
     if p_value >= LEVEL:

@@ -6,8 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.patterns.significance import corrected, log_binomial_tail
-from plexmine.plots.labels import counted, number
+from plexmine.plots.labels import number
 from plexmine.reports.chance import Comparison, compare
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section
 from plexmine.reports.study import Study
@@ -34,6 +35,8 @@ def size(study: Study) -> Finding:
         else f"and the largest of its {own['components']:,} components holds "
         f"{percent(own['largest_component'] / own['nodes'])} of the nodes"
     )
+    edges = study.graph.select("SELECT count(*) FROM view_edges").item()
+    merged = f"There are {edges:,} edges. Those that join the same pair are one link, and a loop is none."
     return Finding(
         "description",
         f"The network has {counted(own['nodes'], 'nodes')} and {counted(own['links'], 'links')}, {whole}.",
@@ -42,7 +45,8 @@ def size(study: Study) -> Finding:
         [step],
         step.result.table.filter(pl.col("measure").is_in(["nodes", "links", "density"]).not_()),
         [Figure(step.result)],
-        notes=["The random graph has only one kind of node."] * (study.modes is not None),
+        notes=[merged] * (edges > own["links"])
+        + ["The random graph has only one kind of node."] * (study.modes is not None),
         rows=step.result.table.height,
     )
 

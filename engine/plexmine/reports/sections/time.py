@@ -5,8 +5,9 @@ import math
 import numpy as np
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.patterns.significance import log_normal_tail
-from plexmine.plots.labels import counted, number
+from plexmine.plots.labels import number
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section, Step, Verdict
 from plexmine.reports.sections.anomalies import anomalies
 from plexmine.reports.sections.communities import has_communities
@@ -15,6 +16,8 @@ from plexmine.reports.wording import p_text, percent, rough
 
 _LEAST_LATE_SHARE, _LEAST_LASTING_SHARE = 0.05, 0.1
 _SPREAD_ROWS = 5
+_YOUNG = 0.1
+"""Of the final nodes. The first snapshots, with a handful of links, are nothing to measure a rise from."""
 
 
 def growth(study: Study) -> Finding | None:
@@ -46,11 +49,13 @@ def growth(study: Study) -> Finding | None:
         sentence = "Nodes join about as early as links in random order would bring them, so there is no law of growth."
         verdict: Verdict = "not found" if p_value >= LEVEL else "description"
         return Finding(verdict, sentence, evidence, [step, degrees], shown, figures, p_value)
-    _, first_nodes, first_edges = table.filter(pl.col("edges") > 0).row(0)
+    earlier = table.filter(pl.col("edges") > 0).head(-1)
+    start = min(int((earlier["nodes"] < _YOUNG * nodes).sum()), earlier.height - 1)
+    since, first_nodes, first_edges = earlier.row(start)
     if fit["exponent_low"] <= 1 or edges / nodes <= first_edges / first_nodes:
         sentence = "New nodes keep joining, but the network does not clearly get denser."
     else:
-        rise = f"from {rough(first_edges / first_nodes)} to {rough(edges / nodes)}"
+        rise = f"from {rough(first_edges / first_nodes)} in {study.period_name(since, every)} to {rough(edges / nodes)}"
         sentence = f"The network grows and gets denser: the links per node rise {rise}."
     law += " An exponent above 2 cannot last: links fill in among nodes already there." * (fit["exponent"] > 2)
     return Finding("finding", sentence, evidence + law, [step, degrees], shown, figures, p_value)

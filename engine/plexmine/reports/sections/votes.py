@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Floats
-from plexmine.plots.labels import counted
+from plexmine.core.display import counted
 from plexmine.reports.findings import LEVEL, Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, rough
