@@ -8,6 +8,7 @@ from plexmine.core.checks import require_edges, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
 from plexmine.core.options import Count
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread
@@ -15,7 +16,6 @@ from plexmine.evolution.lanczos import largest_eigenpairs
 from plexmine.evolution.slopes import log_log_fit
 from plexmine.measures.hits import authorities
 from plexmine.measures.links import Links, walkable_links
-from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import Operator
 from plexmine.measures.spectral.product import Product
 

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.core.threads import map_ranges
-from plexmine.measures.ranking import ranking
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

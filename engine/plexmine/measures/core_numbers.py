@@ -7,11 +7,11 @@ import numpy as np
 from plexmine.core.arrays import Adjacency, Ints, Longs
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.measures.links import Links, links_of
-from plexmine.measures.ranking import ranking
 
 Mode = Literal["all", "in", "out"]
 

@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from plexmine.core.graph import Graph
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
-from plexmine.measures.ranking import ranking
 
 
 @analysis

@@ -6,11 +6,11 @@ from plexmine.core.checks import require_edges
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Count, Positive
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.measures.links import walkable_links
-from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE
 from plexmine.measures.spectral.perron import leading_eigenvector
 

@@ -5,10 +5,10 @@ import numpy as np
 from plexmine.core.checks import require_edges
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Positive
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.measures.links import Links, walkable_links
-from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated, leading_eigenpair
 from plexmine.measures.spectral.perron import leading_eigenvector
 from plexmine.measures.spectral.product import Product

@@ -5,12 +5,12 @@ import numpy as np
 from plexmine.core.arrays import Floats
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Positive
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.measures.hits import authorities
 from plexmine.measures.links import walkable_links
-from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, walk_sum
 from plexmine.measures.spectral.perron import largest_eigenvalue
 from plexmine.measures.spectral.product import Product

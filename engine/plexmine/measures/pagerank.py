@@ -10,11 +10,11 @@ from plexmine.core.arrays import Floats
 from plexmine.core.chaining import NodeColumn, node_values
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Positive, Range
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.measures.links import Links, walkable_links
-from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.downstream import visits_downstream
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated, walk_sum
 from plexmine.measures.spectral.product import TOO_LIGHT, Product

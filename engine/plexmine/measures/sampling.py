@@ -9,7 +9,7 @@ from plexmine.core.arrays import Floats
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Range
-from plexmine.measures.ranking import ranking
+from plexmine.core.ranking import ranking
 
 # It takes two values to see a spread, and betweenness halves its sample.
 Samples = Annotated[int, Range(least=4, most=2**31 - 1)]

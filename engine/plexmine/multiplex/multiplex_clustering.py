@@ -10,11 +10,11 @@ from plexmine.core.arrays import Floats, Ints, Longs, Words, kernel_array
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step, popcount
 from plexmine.core.matrices import entry_rows
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_ranges
-from plexmine.measures.ranking import ranking
 from plexmine.multiplex.coupling import Omega
 from plexmine.multiplex.layer_shares import node_totals
 from plexmine.multiplex.overlay import Overlay, overlay_of, unweighted_multiplex

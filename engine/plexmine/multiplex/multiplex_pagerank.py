@@ -7,10 +7,10 @@ import numpy as np
 from plexmine.core.arrays import Floats
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Fraction, Positive, Range
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.measures.links import Links
-from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated, walk_sum
 from plexmine.measures.spectral.product import Product
 from plexmine.multiplex.coupling import Coupling, CouplingKind, Omega

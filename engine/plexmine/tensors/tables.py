@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Floats, Ints
-from plexmine.measures.ranking import falling_order
+from plexmine.core.ranking import falling_order
 from plexmine.tensors.modes import Mode
 
 

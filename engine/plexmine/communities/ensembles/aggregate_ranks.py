@@ -11,10 +11,10 @@ from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
 from plexmine.core.node_scores import node_scores
 from plexmine.core.options import Range
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
-from plexmine.measures.ranking import ranking
 
 
 @analysis

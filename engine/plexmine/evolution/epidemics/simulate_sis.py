@@ -13,6 +13,7 @@ from plexmine.core.graph import Graph
 from plexmine.core.kernels import kernel, lean_kernel
 from plexmine.core.options import Count, Fraction, Positive, Range, Seed, Share
 from plexmine.core.progress import Progress
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.restarts import Tick, independent_runs
 from plexmine.core.result import Result
@@ -21,7 +22,6 @@ from plexmine.core.threads import map_ranges
 from plexmine.errors import PlexmineError
 from plexmine.evolution.epidemics.contagion import Contagion, expose, link_chances
 from plexmine.evolution.epidemics.threshold import contacts, dominant, threshold_of
-from plexmine.measures.ranking import ranking
 
 _RELATIVE_STRENGTH, _INITIAL = 3.0, 0.05
 _LINKS_A_CALL = 50_000_000

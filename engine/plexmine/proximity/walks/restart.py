@@ -11,11 +11,11 @@ from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import warn
 from plexmine.core.options import Count, Damping, Fraction, Positive, Range, Seed
+from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import libraries_on_one_thread, map_tasks
 from plexmine.errors import PlexmineError
-from plexmine.measures.ranking import ranking
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated
 from plexmine.proximity.row_limit import rows_each
 from plexmine.proximity.walks.walk import Normalisation, Walk, walk_on
