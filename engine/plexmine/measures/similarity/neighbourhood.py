@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs
+from plexmine.core.bisection import first_from
 from plexmine.core.checks import require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, prefetch, row
@@ -25,7 +26,6 @@ from plexmine.measures.similarity.best_pairs import (
     offer,
     wide,
 )
-from plexmine.measures.similarity.bisection import first_from
 
 NeighbourhoodScore = Literal["common_neighbours", "jaccard", "cosine", "adamic_adar", "resource_allocation"]
 

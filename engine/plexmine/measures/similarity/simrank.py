@@ -12,12 +12,12 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from plexmine.core.arrays import Adjacency, Floats, Ints
+from plexmine.core.bisection import first_from
 from plexmine.core.checks import require_memory, require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.notes import warn
 from plexmine.core.threads import map_ranges
 from plexmine.measures.similarity.best_pairs import Pairs, Search, Shortlist, best_pairs, code_of, flush, offer, wide
-from plexmine.measures.similarity.bisection import first_from
 from plexmine.measures.similarity.walks import BATCH, Trail, Walk, self_meetings
 from plexmine.settings import thread_count
 

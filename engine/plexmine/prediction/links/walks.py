@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Adjacency, Floats, Ints, kernel_array
+from plexmine.core.bisection import first_from
 from plexmine.core.checks import require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
@@ -22,7 +23,6 @@ from plexmine.measures.similarity.best_pairs import (
     offer,
     wide,
 )
-from plexmine.measures.similarity.bisection import first_from
 from plexmine.measures.spectral.perron import largest_eigenvalue
 
 if TYPE_CHECKING:
