@@ -65,18 +65,18 @@ class Scale:
         """The selector of one category or tag."""
         column = identifier(self.attribute)
         predicate = f"list_contains({column}, {_sql(value)})" if self.kind == "tags" else f"{column} = {_sql(value)}"
-        return Selector(self.attribute, self._prefix() + _text(value), predicate, (code,))
+        return Selector(self.attribute, self._prefix() + value_text(value), predicate, (code,))
 
     def disjunction(self, values: Sequence[tuple[object, int]]) -> Selector:
         """The selector of any of these categories, each given with its code."""
-        words, literals = (", ".join(spell(value) for value, _ in values) for spell in (_text, _sql))
+        words, literals = (", ".join(spell(value) for value, _ in values) for spell in (value_text, _sql))
         predicate = f"{identifier(self.attribute)} IN ({literals})"
         return Selector(self.attribute, f"{self.attribute} in ({words})", predicate, [code for _, code in values])
 
     def negations(self, values: Sequence[tuple[object, int]]) -> list[tuple[Selector, str]]:
         """The selectors of these categories, or the fixed ones, each with the words for its opposite."""
         if self.kind == "categories":
-            return [(self.value_selector(*each), f"{self.attribute} != {_text(each[0])}") for each in values]
+            return [(self.value_selector(*each), f"{self.attribute} != {value_text(each[0])}") for each in values]
         return [(each, f"NOT {each.description}") for each in self.fixed_selectors()]
 
     def fixed_selectors(self) -> list[Selector]:
@@ -176,7 +176,7 @@ def _roundest(below: Any, cut: Any) -> Any:
     return cut
 
 
-def _text(value: object) -> str:
+def value_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from plexmine.core.arrays import Bools, Floats
 from plexmine.core.notes import note
+from plexmine.core.scales import value_text
 from plexmine.errors import PlexmineError, listing, unknown
 
 Rows = Literal["nodes", "edges"]
@@ -50,7 +51,7 @@ def target_numbers(column: pl.Series, value: Value | None) -> Floats:
         )
     numbers = unchecked_numbers(column, value)
     if value is not None and len(column) and not (numbers == 1).any():
-        raise unknown("value", _text(value), _values(column), column.name)
+        raise unknown("value", value_text(value), _values(column), column.name)
     largest = np.fmax.reduce(np.abs(numbers), initial=0)
     if largest > _LARGEST:
         raise PlexmineError(f"{column.name} has values that are infinite or too large to add up. Leave those rows out.")
@@ -70,13 +71,9 @@ def _is_numeric(column: pl.Series) -> bool:
     return column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null)
 
 
-def _text(value: Value) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def _has_value(column: pl.Series, value: Value) -> pl.Series:
     # The command line gives text, so 1, "1", 1.0 and true must mean the same for a column of numbers or of flags.
-    text = _text(value)
+    text = value_text(value)
     if column.dtype == pl.List:
         has = column.cast(pl.List(pl.String)).list.contains(text).fill_null(False)
     elif column.dtype.is_numeric() or column.dtype == pl.Boolean:
