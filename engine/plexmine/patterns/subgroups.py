@@ -15,11 +15,11 @@ from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins, Describers
 from plexmine.core.shards import holding
+from plexmine.patterns.populations import read_population
 from plexmine.patterns.search import Goal
 from plexmine.patterns.subgroup.filters import CANDIDATES_PER_CHOICE, Irrelevance, by_weighted_covering
 from plexmine.patterns.subgroup.means import Direction, MeanTarget, Quality
 from plexmine.patterns.subgroup.mining import Margin, MaxValues, Mining, Permutations
-from plexmine.patterns.subgroup.population import read_population
 from plexmine.patterns.subgroup.targets import Rows, Value
 
 _COLUMNS = {

@@ -16,10 +16,10 @@ from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins, Describers
 from plexmine.core.shards import holding
 from plexmine.errors import PlexmineError
+from plexmine.patterns.populations import read_population
 from plexmine.patterns.search import Goal
 from plexmine.patterns.subgroup.mining import Margin, MaxValues, Mining, Permutations
 from plexmine.patterns.subgroup.models import CLASSES, Model, ModelQuality, ModelTarget
-from plexmine.patterns.subgroup.population import read_population
 from plexmine.patterns.subgroup.targets import Rows, Value
 
 _PARAMETER = {"parameter": pl.String, "estimate": pl.Float64, "reference": pl.Float64}
