@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from plexmine.core.display import counted
 from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.curves import Panel, Series
 from plexmine.plots.kinds import picture
-from plexmine.plots.labels import counted, in_words, node_names, number, options_in, scale_names
+from plexmine.plots.labels import in_words, node_names, number, options_in, scale_names
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import GREEN, ORANGE, PINK, VERMILION
 
@@ -89,13 +90,13 @@ def power_law_fit(result: Result) -> Chart:
             for model, (each, colour) in _RIVALS.items()
         ),
     )
-    chance = fit["p_value"]
-    tested = "" if chance is None else number(chance) if chance else f"below {number(1 / fit['resamples'])}"
+    # The fit's p-value is only one of the verdict's grounds, and alone it would often seem to contradict it.
+    reasons = [note.partition(": ")[2] for note in result.notes if note.startswith(f"{fit['verdict'].capitalize()}: ")]
     return panel.titled(
         f"The distribution of {name}: {fit['verdict']}",
+        *(reason[0].upper() + reason[1:] for reason in reasons),
         f"Fitted to the {fit['tail_size']:,} of {fit['size']:,} nodes from {number(fit['minimum'])} on.",
         f"The exponent is {exponent_in_words(fit)}.",
-        tested and f"The fit's p-value is {tested}; one below 0.1 speaks against a power law.",
     )
 
 
