@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 import plexmine as pm
-from plexmine.communities.covers.incidence import alike_rows, incidence
 from plexmine.communities.evaluation.agreement import partition_agreement
 from plexmine.communities.evaluation.cover_agreement import best_match_f1, omega_index, overlapping_nmi
+from plexmine.communities.incidence import alike_rows, incidence
 from tests.support.graphs import graph_of
 
 SIZE = 30

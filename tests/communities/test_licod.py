@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import shortest_path
 from scipy.stats import rankdata
 
 import plexmine as pm
-from plexmine.communities.covers.incidence import similar_rows
 from plexmine.communities.evaluation.agreement import partition_agreement
+from plexmine.communities.incidence import similar_rows
 from plexmine.communities.seeded.ballots import Ballots, nearest_groups, vote
 from plexmine.communities.seeded.leaders import find_leaders
 from plexmine.communities.seeded.licod import elect

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import incidence
+from plexmine.communities.incidence import incidence
 from plexmine.communities.partition import community_links, partition_result
 from plexmine.communities.rows import Ids, Tallies, Tally
 from plexmine.communities.self_links import averaging_matrix

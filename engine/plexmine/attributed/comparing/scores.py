@@ -11,8 +11,8 @@ import polars as pl
 
 from plexmine.attributed.features import Features
 from plexmine.attributed.guided.matrices import unit_lengths
-from plexmine.communities.covers.incidence import incidence
 from plexmine.communities.evaluation.quality import community_quality
+from plexmine.communities.incidence import incidence
 from plexmine.core.graph import Graph
 from plexmine.core.result import Result
 from plexmine.core.significance import LEVEL

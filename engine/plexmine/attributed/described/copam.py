@@ -10,7 +10,7 @@ from plexmine.attributed.described.holdings import edge_ends
 from plexmine.attributed.described.limits import TIME_LIMIT, Clock, GroupSize, at_largest_size
 from plexmine.attributed.described.results import Group, described_result, inner_edges, plain_links, without_overlap
 from plexmine.communities.covers.dense_quasi_cliques import dense_quasi_cliques
-from plexmine.communities.covers.incidence import incidence
+from plexmine.communities.incidence import incidence
 from plexmine.core.arrays import Floats, Ints
 from plexmine.core.graph import Graph
 from plexmine.core.matrices import link_matrix

@@ -13,8 +13,8 @@ from plexmine.attributed.described.limits import TIME_LIMIT, Clock, GroupSize
 from plexmine.attributed.described.remine import Describer, Query
 from plexmine.attributed.described.results import Group, described_result, inner_edges, plain_links, without_overlap
 from plexmine.attributed.described.splits import Levels, best_split, language_of
-from plexmine.communities.covers.incidence import community_numbers
 from plexmine.communities.covers.node_sets import NodeSets
+from plexmine.communities.incidence import community_numbers
 from plexmine.core.arrays import Bools, Ints
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.graph import Graph

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import strongest
+from plexmine.communities.incidence import strongest
 from plexmine.core.arrays import Longs
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import alike_rows, incidence
+from plexmine.communities.incidence import alike_rows, incidence
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.numbering import numbered

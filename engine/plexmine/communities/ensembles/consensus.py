@@ -8,10 +8,10 @@ import polars as pl
 
 from plexmine import catalog
 from plexmine.communities.by_name import labels_by
-from plexmine.communities.covers.incidence import community_numbers
 from plexmine.communities.dendrogram import check_community_count
 from plexmine.communities.ensembles.merging import Method, merge_partitions
 from plexmine.communities.evaluation.agreement import partition_agreement
+from plexmine.communities.incidence import community_numbers
 from plexmine.communities.partition import partition_result
 from plexmine.core.arrays import Longs
 from plexmine.core.chaining import NodeColumn, memberships

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import incidence, strongest
 from plexmine.communities.ensembles.co_association import CoAssociation
 from plexmine.communities.ensembles.hypergraph_cut import balanced_cut
+from plexmine.communities.incidence import incidence, strongest
 from plexmine.communities.multilevel import leiden_hierarchy
 from plexmine.communities.objective import Objective
 from plexmine.core.arrays import Floats, Longs

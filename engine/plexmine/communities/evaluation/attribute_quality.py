@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from plexmine.communities.covers.incidence import community_numbers
 from plexmine.communities.evaluation.cluster_indexes import cluster_indexes
+from plexmine.communities.incidence import community_numbers
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
-from plexmine.communities.covers.incidence import incidence
+from plexmine.communities.incidence import incidence
 from plexmine.core.arrays import Adjacency, Floats, Longs, kernel_array
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.row_scans import entry, row

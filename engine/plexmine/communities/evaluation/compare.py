@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from plexmine.communities.covers.incidence import community_numbers, incidence
 from plexmine.communities.evaluation.agreement import Agreement, partition_agreement
 from plexmine.communities.evaluation.cover_agreement import best_match_f1, omega_index, overlapping_nmi
+from plexmine.communities.incidence import community_numbers, incidence
 from plexmine.core.arrays import Bools, Longs
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.graph import Graph

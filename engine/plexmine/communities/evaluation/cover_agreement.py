@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import alike_rows, stacked
+from plexmine.communities.incidence import alike_rows, stacked
 from plexmine.core.arrays import Floats
 from plexmine.core.threads import map_tasks
 

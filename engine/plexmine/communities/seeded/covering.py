@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import incidence, similar_rows
 from plexmine.communities.covers.node_sets import NodeSets, uncontained
+from plexmine.communities.incidence import incidence, similar_rows
 from plexmine.communities.seeded.growth import Goal, Grower, Terrain
 from plexmine.core.arrays import Bools, Ints
 from plexmine.core.notes import note

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 import polars as pl
 
-from plexmine.communities.covers.incidence import similar_rows
+from plexmine.communities.incidence import similar_rows
 from plexmine.communities.objective import Objective
 from plexmine.communities.partition import community_links, cover_result
 from plexmine.communities.seeded.ballots import Ballots, nearest_groups, vote

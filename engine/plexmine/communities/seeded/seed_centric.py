@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from plexmine.communities.covers.completing import completed
-from plexmine.communities.covers.incidence import incidence, strongest
 from plexmine.communities.covers.node_sets import NodeSets
+from plexmine.communities.incidence import incidence, strongest
 from plexmine.communities.partition import community_links, cover_result, modularity
 from plexmine.communities.seeded.covering import distinct, grow_from_seeds
 from plexmine.communities.seeded.growth import Goal, Measure

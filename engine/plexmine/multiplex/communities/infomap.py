@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plexmine.communities.covers.incidence import incidence
+from plexmine.communities.incidence import incidence
 from plexmine.communities.infomap import shortest_code
 from plexmine.core.checks import require_memory, require_time
 from plexmine.core.graph import Graph
