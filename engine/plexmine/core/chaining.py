@@ -83,6 +83,7 @@ def _is_by_layer(table: pl.DataFrame) -> bool:
 
 
 def named_tables(graph: Graph, name: str, source: str, option: str) -> list[pl.DataFrame]:
+    """Those of a saved result, or else of an analysis. `leiden()` is the analysis, whatever else has that name."""
     with graph.outline() as connection:
         saved_names = run_names(connection)
         saved = read_run(connection, name) if name in saved_names else None
@@ -90,7 +91,7 @@ def named_tables(graph: Graph, name: str, source: str, option: str) -> list[pl.D
         if saved.stale:
             warn(f"The saved result {name!r} is stale: the network has changed since. Run and save it again.")
         return list(saved.tables.values())
-    if (analysis := name.replace("-", "_")) in catalog.entries():
+    if (analysis := name.removesuffix("()").replace("-", "_")) in catalog.entries():
         note(f"{option} is {analysis} with its default options.")
         result: Result = catalog.find(analysis).function()(graph)
         return [result.table, *result.parts.values()]

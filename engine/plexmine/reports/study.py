@@ -20,6 +20,7 @@ from plexmine.plots.labels import node_names
 from plexmine.reports.commands import python_call, shell_command, view_options
 from plexmine.reports.findings import ROWS, SectionName, Step
 from plexmine.reports.wording import quoted
+from plexmine.store.runs import run_names
 
 _LARGE = 2_000_000
 _POSITIVE = "weight > 0"
@@ -52,6 +53,12 @@ class Study:
 
     def sql(self, query: str) -> Step:
         return Step(self.command("sql", {}, query), Result(self.graph.sql(query)))
+
+    def afresh(self, analysis: str) -> str:
+        """Its name for an option, where a saved result or an attribute of that name would stand in for it."""
+        with self.graph.outline() as connection:
+            is_taken = analysis in (*run_names(connection), *self.graph.contents.node_attributes)
+        return analysis + "()" * is_taken
 
     def command(self, name: str, options: dict[str, Any], *arguments: str) -> str:
         """For the shell, by the file's name alone. A network in memory, or an intricate view, gets a Python call."""
