@@ -13,7 +13,8 @@ from plexmine.core.instants import instant
 from plexmine.core.member_rows import member_rows
 from plexmine.core.notes import collecting
 from plexmine.core.relations import bind, compose, kinded_nodes, parameters_of, sql_file, view_relations
-from plexmine.core.selectors import node_selectors_query, scales_for
+from plexmine.core.scales import Scale
+from plexmine.core.selectors import node_selectors_text, scales_for
 from plexmine.core.target_rows import condition_rows, target_rows
 from plexmine.quoting import Fragment, identifier, literal
 from plexmine.store.contents import Contents
@@ -30,7 +31,7 @@ def set_based_analyses() -> Iterator[catalog.Entry]:
 
 def store_macros(connection: Connection, contents: Contents) -> None:
     """Write the macros anew. They are fitted to the file's layers and attributes, so each change of data needs it."""
-    relations = _relations(connection, contents)
+    relations, scales = _relations(contents), _scales(connection, contents)
     for entry in set_based_analyses():
         file, defaults, choices = f"{entry.topic}/{entry.name}", entry.defaults(), entry.choices()
         own = parameters_of(sql_file(file))
@@ -40,11 +41,13 @@ def store_macros(connection: Connection, contents: Contents) -> None:
             name: _RELATIONS[name](name, contents) if name in _RELATIONS else _one_of(name, choices.get(name))
             for name in own
         }
-        body = compose(bind(file, **values), relations)
+        # As text, so that a parameter such as since cannot shadow an attribute of that name.
+        selectors = node_selectors_text(scales, identifier("target") if "target" in own else "NULL")
+        body = compose(bind(file, **values), relations | {"node_selectors": f"FROM query({selectors})"})
         connection.execute(f"CREATE OR REPLACE MACRO main.{entry.name}({signature}) AS TABLE {body}")
 
 
-def _relations(connection: Connection, contents: Contents) -> dict[str, str]:
+def _relations(contents: Contents) -> dict[str, str]:
     names = [layer.name for layer in contents.layers]
     relations = view_relations(
         contents.layers,
@@ -53,17 +56,17 @@ def _relations(connection: Connection, contents: Contents) -> dict[str, str]:
         until=instant("until", contents.time_zone),
         weights=_one_of("weights", ("auto", "count", "none")),
     )
+    return relations | kinded_nodes(contents)
+
+
+def _scales(connection: Connection, contents: Contents) -> list[Scale]:
     # Tags get their scale from their type alone, and they are the bulk of a large node table.
     columns = [
         f"CAST(NULL AS {type}) AS {identifier(name)}" if type.endswith("[]") else identifier(name)
         for name, type in sorted(contents.node_attributes.items())
     ]
     with collecting():
-        scales = scales_for(connection.sql(f"SELECT {', '.join(columns)} FROM store.nodes").pl()) if columns else []
-    # As text, so that a parameter such as since cannot shadow an attribute of that name.
-    return (
-        relations | kinded_nodes(contents) | {"node_selectors": f"FROM query({literal(node_selectors_query(scales))})"}
-    )
+        return scales_for(connection.sql(f"SELECT {', '.join(columns)} FROM store.nodes").pl()) if columns else []
 
 
 def _one_of(parameter: str, choices: tuple[object, ...] | None) -> Fragment:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Bins = Annotated[int, Range(least=2, most=50)]
 
 _MANY_NODES, _FEW_VALUES = 100_000, 64
+_BEFORE_LISTS = "SELECT nodes.node_key, nodes.node, list_concat(CAST([] AS VARCHAR[]), CAST([] AS VARCHAR[])"
+_AFTER_LISTS = ") AS selectors FROM view_nodes AS nodes"
 
 
 class Describers(NamedTuple):
@@ -132,5 +134,14 @@ def _node_columns(graph: "Graph", names: Sequence[str], conditions: Sequence[Sca
 
 def node_selectors_query(scales: Sequence[Scale]) -> str:
     """SQL for one row a node: `node_key`, `node` and the list of its `selectors`."""
-    lists = ", ".join(["CAST([] AS VARCHAR[])"] * 2 + [scale.descriptions_sql() for scale in scales])
-    return f"SELECT nodes.node_key, nodes.node, list_concat({lists}) AS selectors FROM view_nodes AS nodes"
+    return "".join([_BEFORE_LISTS, *(f", {scale.descriptions_sql()}" for scale in scales), _AFTER_LISTS])
+
+
+def node_selectors_text(scales: Sequence[Scale], left_out: str) -> str:
+    """SQL that builds that query's text, without the attribute that the expression `left_out` names."""
+    lists = (
+        f"CASE WHEN {left_out} IS DISTINCT FROM {literal(each.attribute)} "
+        f"THEN {literal(', ' + each.descriptions_sql())} END"
+        for each in scales
+    )
+    return f"concat({', '.join([literal(_BEFORE_LISTS), *lists, literal(_AFTER_LISTS)])})"
