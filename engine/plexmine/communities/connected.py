@@ -1,11 +1,10 @@
 """Splitting groups into their connected pieces."""
 
-from typing import Any
-
 import numpy as np
 
 from plexmine.communities.rows import Ids, Rows
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.measures.search.forest import flatten, join_nodes, root_of
 
 _SAMPLED_LINKS = 2
 
@@ -17,13 +16,6 @@ def connected_pieces(rows: Rows, labels: Ids) -> Ids:
     return parent
 
 
-@lean_step
-def join_nodes(parent: Ids, node: Any, other: Any) -> None:
-    """Join two trees of a forest in which no node's parent is higher than itself."""
-    first, second = _root(parent, node), _root(parent, other)
-    parent[max(first, second)] = min(first, second)
-
-
 @lean_kernel
 def _join_pieces(rows: Rows, labels: Ids, parent: Ids, example: Ids) -> None:
     # A few links a node join most of a group. One piece of each can then be skipped: the others find their links to it.
@@ -31,10 +23,9 @@ def _join_pieces(rows: Rows, labels: Ids, parent: Ids, example: Ids) -> None:
         _join(rows, labels, parent, node, _SAMPLED_LINKS)
         example[labels[node]] = node
     for node in range(len(labels)):
-        if _root(parent, node) != _root(parent, example[labels[node]]):
+        if root_of(parent, node) != root_of(parent, example[labels[node]]):
             _join(rows, labels, parent, node, len(labels))
-    for node in range(len(labels)):
-        parent[node] = parent[parent[node]]
+    flatten(parent)
 
 
 @lean_step
@@ -46,12 +37,3 @@ def _join(rows: Rows, labels: Ids, parent: Ids, node: int, most: int) -> None:
             most -= 1
             if most == 0:
                 return
-
-
-@lean_step
-def _root(parent: Ids, node: Any) -> Any:
-    root = parent[node]
-    while parent[root] != root:
-        parent[root] = parent[parent[root]]
-        root = parent[root]
-    return root

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from plexmine.communities.connected import join_nodes
 from plexmine.communities.rows import Ids, Rows
 from plexmine.core.arrays import Floats, Longs, Words, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.measures.search.forest import flatten, join_nodes
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -67,8 +67,7 @@ def decode(genome: Ids, parent: Ids) -> None:
         parent[node] = node
     for node in range(len(genome)):
         join_nodes(parent, node, genome[node])
-    for node in range(len(genome)):
-        parent[node] = parent[parent[node]]
+    flatten(parent)
 
 
 @lean_kernel

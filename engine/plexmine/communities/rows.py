@@ -116,7 +116,7 @@ def map_groups(work: Callable[[int, int], Outcome], groups: Groups, *, parallel:
     cuts = np.searchsorted(groups.links, np.arange(_LINKS_A_TASK, groups.links[-1], _LINKS_A_TASK))
     bounds = sorted({0, *cuts.tolist(), len(groups.links) - 1})
     runs = list(pairwise(bounds))
-    return map_tasks(lambda run: work(*run), runs) if parallel else [work(*run) for run in runs]
+    return map_tasks(lambda run: work(*run), runs) if parallel and len(runs) > 1 else [work(*run) for run in runs]
 
 
 def contract(rows: Rows, labels: Ids, count: int, tallies: Tallies) -> tuple[Rows, float]:

@@ -8,11 +8,12 @@ import numpy as np
 
 from plexmine.core.arrays import Adjacency, Ints, Longs
 from plexmine.core.graph import Graph
-from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.kernels import lean_kernel
 from plexmine.core.numbering import numbered
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.row_scans import entry, prefetch, row
+from plexmine.measures.search.forest import flatten, join_nodes
 from plexmine.measures.search.strong import strong_components
 
 if TYPE_CHECKING:
@@ -85,34 +86,13 @@ def _join_two_links_each(links: Adjacency, root: Ints) -> None:
     for node in range(len(root)):
         prefetch(neighbours, start[min(node + 16, len(root))])
         if start[node] < start[node + 1]:
-            _join(root, np.uint32(node), entry(neighbours, start[node + 1] - 1))
-    _flatten(root)
+            join_nodes(root, np.uint32(node), entry(neighbours, start[node + 1] - 1))
+    flatten(root)
 
 
 @lean_kernel
 def _join_the_rest(links: Adjacency, nodes: Ints, root: Ints) -> None:
     for node in nodes:
         for link in row(links.start, node):
-            _join(root, np.uint32(node), entry(links.neighbours, link))
-    _flatten(root)
-
-
-@lean_step
-def _join(root: Ints, first: np.uint32, second: np.uint32) -> None:
-    if root[first] != root[second]:
-        first, second = _find(root, first), _find(root, second)
-        root[max(first, second)] = min(first, second)
-
-
-@lean_step
-def _find(root: Ints, node: np.uint32) -> np.uint32:
-    while root[node] != node:
-        root[node] = root[entry(root, node)]
-        node = entry(root, node)
-    return node
-
-
-@lean_step
-def _flatten(root: Ints) -> None:
-    for node in range(len(root)):
-        root[node] = root[entry(root, node)]
+            join_nodes(root, np.uint32(node), entry(links.neighbours, link))
+    flatten(root)

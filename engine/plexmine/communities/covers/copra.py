@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 
-from plexmine.communities.connected import join_nodes
 from plexmine.communities.covers.completing import completed
-from plexmine.communities.covers.incidence import incidence, strongest
 from plexmine.communities.covers.node_sets import NodeSets, uncontained
+from plexmine.communities.incidence import incidence, strongest
 from plexmine.communities.partition import community_links, cover_result
 from plexmine.communities.rows import NODES_A_CALL, Ids, Rows, Tallies, Tally
 from plexmine.communities.sides import sides_united
@@ -22,6 +21,7 @@ from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import map_ranges
+from plexmine.measures.search.forest import flatten, join_nodes
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -159,5 +159,4 @@ def _join_holders(rows: Rows, labels: Ints, parent: Ids) -> None:
                 for theirs in range(width if other < node else 0):
                     if labels[other, theirs] == labels[node, place]:
                         join_nodes(parent, node * width + place, np.int64(other) * width + theirs)
-    for slot in range(len(parent)):
-        parent[slot] = parent[parent[slot]]
+    flatten(parent)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _ONE_PATH = 2.0**-960
 # 0.1 + 0.2 and 0.3 are the same length.
 _SAME_LENGTH = 1 + 1e-10
-_BY_HOPS, _BY_LENGTH = Pace(NUMBERS, 3e-9, 2e-8, 12 * NUMBERS), Pace(1, 8e-9, 2e-7, 60)
+_BY_HOPS, _BY_LENGTH = Pace(NUMBERS, 2.5e-9, 1e-8, 12 * NUMBERS), Pace(1, 8e-9, 2e-7, 60)
 
 
 class Dependencies(NamedTuple):

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -54,14 +53,14 @@ def search_in_tasks(
     The runs depend on the graph alone, so sums come out the same on any number of threads.
     """
     require_search_time(Adjacency.of(matrix), sources, pace, label or "The search for paths")
-    runs = list(pairwise([*_run_starts(matrix, sources, pace.batch), len(sources)]))
+    runs = _runs(matrix, sources, pace.batch) if len(sources) else []
     room = threading.Semaphore(max(2, int(_WORKSPACE_BYTES / (pace.bytes_a_node * (matrix.shape[0] + 1)))))
     lock, early, due = threading.Lock(), dict[int, Outcome](), 0
 
     def task(index: int) -> None:
         nonlocal due
         with room:
-            outcome = search(sources[slice(*runs[index])])
+            outcome = search(runs[index])
         with lock:
             early[index] = outcome
             while due in early:
@@ -71,17 +70,20 @@ def search_in_tasks(
     map_tasks(task, range(len(runs)), label)
 
 
-def _run_starts(matrix: "csr_array", sources: Ints, batch: int) -> list[int]:
+def _runs(matrix: "csr_array", sources: Ints, batch: int) -> list[Ints]:
     """Setting up a run costs as much as the graph has nodes, so sources that reach little must share one."""
     whole = matrix.nnz + matrix.shape[0] + 1
     even_share = max(len(sources) // (batch * _FEWEST_TASKS), _SMALL_TASK // whole)
     batches = max(1, min(_LINKS_A_TASK // whole, even_share))
     firsts = np.arange(0, len(sources), batch)
     if len(firsts) <= batches * _MANY_TASKS:
-        return [int(first) for first in firsts[::batches]]
-    steps = np.minimum(np.add.reduceat(most_steps(matrix)[sources], firsts), whole)
+        return np.split(sources, firsts[batches::batches])
+    reach = most_steps(matrix)
+    # A batch takes as long as the source that reaches most, so those belong together.
+    sources = sources[np.argsort(np.frexp(reach[sources])[1], kind="stable")]
+    steps = np.minimum(np.add.reduceat(reach[sources], firsts), whole)
     run = (np.cumsum(steps) - steps) // (batches * whole)
-    return [int(first) for first in firsts[np.diff(run, prepend=-1) > 0]]
+    return np.split(sources, firsts[np.flatnonzero(np.diff(run)) + 1])
 
 
 @lean_kernel
