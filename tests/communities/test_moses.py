@@ -56,3 +56,9 @@ def test_a_random_graph_has_no_communities():
     found = pm.moses(from_networkx(nx.gnp_random_graph(200, 0.05, 1)))
     assert (found.table.height, found.summary["p_in"]) == (0, None)
     assert found.summary["p_out"] == pytest.approx(0.05, abs=0.005)
+
+
+def test_a_hub_that_would_take_hours_is_refused(monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0.001")
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* Leave its hubs out"):
+        pm.moses(pm.load(":memory:", edges="SELECT 0 AS source, range + 1 AS target FROM range(50000)"))

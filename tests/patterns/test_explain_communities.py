@@ -162,3 +162,8 @@ def test_a_community_of_aucs_is_two_research_groups(data):
 def test_a_frame_is_not_explained_by_the_attribute_that_it_came_from(demo):
     found = pm.explain_communities(demo, partition=demo.nodes().select("node", "office"))
     assert found.table.equals(pm.explain_communities(demo, partition="office").table)
+
+
+def test_shuffling_that_would_take_hours_is_refused(demo):
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* lower permutations"):
+        pm.explain_communities(demo, partition="office", permutations=10**6)

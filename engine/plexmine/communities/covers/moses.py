@@ -9,6 +9,7 @@ from plexmine.communities.covers.moses_search import Cover, Gains
 from plexmine.communities.covers.node_sets import NodeSets
 from plexmine.communities.partition import cover_result
 from plexmine.core.arrays import Floats
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.options import Count, Seed
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _REASSIGNMENTS = 10
 _FEWEST_SEEDS = 500
 _REGROWN = 0.3
+_SECONDS_A_NEIGHBOUR = 1e-8
 _GRID = np.linspace(-1, 1, 17)
 
 
@@ -69,6 +71,9 @@ def fit_cover(links: "csr_array", rounds: int = 20, seed: int = 0) -> Fit:
     (model, objective), exploring = _refitted(cover), math.ceil(rounds / 2)
     best, kept = (model, objective), cover.saved()
     seeds = min(max(links.nnz // 40, _FEWEST_SEEDS), links.nnz)
+    neighbours = 2 * np.square(np.diff(links.indptr), dtype=np.float64).sum() / max(links.nnz, 1)  # of a seed's ends
+    mend = "Leave its hubs out with a view, lower iterations, or use copra."
+    require_time(rounds * seeds * neighbours * _SECONDS_A_NEIGHBOUR, "moses", mend)
     with Progress("moses", rounds + _REASSIGNMENTS) as progress:
         for number in range(rounds + _REASSIGNMENTS):
             if number < rounds:

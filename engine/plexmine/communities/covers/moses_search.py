@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _LOOK_AHEAD = 2
-_MOVES_A_CALL = 2000
+_MOVES_A_CALL, _NEIGHBOURS_A_CALL = 2000, 20_000_000
 _TAKEN = -np.inf
 
 
@@ -75,7 +75,7 @@ class Cover:
         self._state.shared[:], self._state.held[:], self._state.counts[:], self.sizes[:] = saved
 
     def grow(self, links: Any, gains: Gains) -> None:
-        for some in _in_calls(links):
+        for some in _in_calls(links, min(_NEIGHBOURS_A_CALL // (self.most_shared + 1) + 1, _MOVES_A_CALL)):
             self.count = _grow(self._state, self._scratch, gains, some, self.count)
 
     def reassign(self, gains: Gains) -> None:
@@ -105,8 +105,8 @@ class Cover:
         ]
 
 
-def _in_calls(values: Any) -> list[Longs]:
-    return np.split(kernel_array(values, np.int64), range(_MOVES_A_CALL, len(values), _MOVES_A_CALL))
+def _in_calls(values: Any, moves: int = _MOVES_A_CALL) -> list[Longs]:
+    return np.split(kernel_array(values, np.int64), range(moves, len(values), moves))
 
 
 @lean_step

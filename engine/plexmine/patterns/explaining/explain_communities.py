@@ -11,6 +11,7 @@ import polars as pl
 
 from plexmine.core.arrays import Ints, Longs
 from plexmine.core.chaining import NodeColumn, memberships
+from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
 from plexmine.core.options import Count, Fraction, Positive, Seed
@@ -33,6 +34,7 @@ from plexmine.patterns.significance import (
 from plexmine.patterns.subgroup.language import language_items
 from plexmine.patterns.subgroup.mining import Permutations
 
+_SECONDS_A_COMMUNITY, _SECONDS_A_NODE = 3e-3, 1e-8
 _WORDS = dict.fromkeys(["description", "predicate"], pl.String)
 _COLUMNS = {"size": pl.Int64, **_WORDS, **dict.fromkeys(["precision", "recall", "f1", "p_value"], pl.Float64)}
 _SHARES = dict.fromkeys(["precision", "recall"], pl.Float64)
@@ -109,6 +111,10 @@ def explain_communities(
         raise PlexmineError("No node of this view is in a community. Give another partition, or widen the view.")
     names, order, members = _communities(rows, graph.node_count)
     items = language_items(coded_columns(described), min_size, negations, 1)
+    tested = sum(len(each) >= min_size for each in members)
+    searches = 0 if time_limit and not permutations else tested * (1 + permutations)
+    mend = "Raise min_size, lower permutations, or give fewer communities."
+    require_time(searches * (_SECONDS_A_COMMUNITY + len(order) * _SECONDS_A_NODE), "explain_communities", mend)
     found = _explain(items, order, members, limits, "Explaining communities")
 
     def best_by_chance(random: np.random.Generator) -> float:
@@ -119,7 +125,6 @@ def explain_communities(
     if permutations and surprises:
         p_values = permutation_p_values(surprises, best_by_chance, permutations, seed)
     else:
-        tested = sum(len(each) >= min_size for each in members)
         p_values = [corrected(-each, math.log(tested)) for each in surprises]
 
     complete = all(each.complete for each in found)
