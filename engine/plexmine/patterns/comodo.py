@@ -3,14 +3,14 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
-from plexmine.core.options import Count, Fraction, Positive, Range, Seed
+from plexmine.core.options import Count, Fraction, NonNegative, Permutations, Positive, Seed
 from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -47,11 +47,11 @@ def comodo(
     selectors: Mapping[str, str] | None = None,
     bins: Bins = DEFAULT_BINS,
     keep_redundant: bool = False,
-    min_improvement: Annotated[float, Range(least=0)] = 0.0,
+    min_improvement: NonNegative = 0.0,
     max_overlap: Fraction | None = None,
     time_limit: Positive | None = None,
     pruning: bool = True,
-    permutations: Annotated[int, Range(least=0, most=10**7)] = 0,
+    permutations: Permutations = 0,
     seed: Seed = 0,
 ) -> Result:
     """Which kinds of nodes form tight communities, in words.

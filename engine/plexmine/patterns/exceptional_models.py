@@ -9,7 +9,7 @@ import polars as pl
 
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
-from plexmine.core.options import Count, Fraction, Positive, Seed
+from plexmine.core.options import Count, Fraction, NonNegative, Permutations, Positive, Seed
 from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -18,7 +18,7 @@ from plexmine.core.shards import holding
 from plexmine.errors import PlexmineError
 from plexmine.patterns.populations import read_population
 from plexmine.patterns.search import Goal
-from plexmine.patterns.subgroup.mining import Margin, MaxValues, Mining, Permutations
+from plexmine.patterns.subgroup.mining import MaxValues, Mining
 from plexmine.patterns.subgroup.models import CLASSES, Model, ModelQuality, ModelTarget
 from plexmine.patterns.subgroup.targets import Rows, Value
 
@@ -55,7 +55,7 @@ def exceptional_models(
     disjunctions: bool = False,
     max_values: MaxValues = 2,
     keep_redundant: bool = False,
-    min_improvement: Margin = 0.0,
+    min_improvement: NonNegative = 0.0,
     max_overlap: Fraction | None = None,
     method: Literal["exhaustive", "beam"] = "exhaustive",
     beam_width: Count = 50,

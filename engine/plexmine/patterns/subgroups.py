@@ -9,7 +9,7 @@ import polars as pl
 
 from plexmine.core.chaining import NodeColumn
 from plexmine.core.graph import Graph
-from plexmine.core.options import Count, Fraction, Positive, Seed
+from plexmine.core.options import Count, Fraction, NonNegative, Permutations, Positive, Seed
 from plexmine.core.registry import analysis, distributed
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -19,7 +19,7 @@ from plexmine.patterns.populations import read_population
 from plexmine.patterns.search import Goal
 from plexmine.patterns.subgroup.filters import CANDIDATES_PER_CHOICE, Irrelevance, by_weighted_covering
 from plexmine.patterns.subgroup.means import Direction, MeanTarget, Quality
-from plexmine.patterns.subgroup.mining import Margin, MaxValues, Mining, Permutations
+from plexmine.patterns.subgroup.mining import MaxValues, Mining
 from plexmine.patterns.subgroup.targets import Rows, Value
 
 _COLUMNS = {
@@ -53,7 +53,7 @@ def subgroups(
     disjunctions: bool = False,
     max_values: MaxValues = 2,
     keep_redundant: bool = False,
-    min_improvement: Margin = 0.0,
+    min_improvement: NonNegative = 0.0,
     max_overlap: Fraction | None = None,
     relevant_only: bool = False,
     weighted_covering: bool = False,

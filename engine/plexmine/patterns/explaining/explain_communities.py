@@ -14,7 +14,7 @@ from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
-from plexmine.core.options import Count, Fraction, Positive, Seed
+from plexmine.core.options import Count, Fraction, Permutations, Positive, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -32,7 +32,6 @@ from plexmine.patterns.significance import (
     permutation_p_values,
 )
 from plexmine.patterns.subgroup.language import language_items
-from plexmine.patterns.subgroup.mining import Permutations
 
 _SECONDS_A_COMMUNITY, _SECONDS_A_NODE = 3e-3, 1e-8
 _WORDS = dict.fromkeys(["description", "predicate"], pl.String)

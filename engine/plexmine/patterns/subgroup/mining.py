@@ -22,8 +22,6 @@ from plexmine.patterns.subgroup.ranks import RankTest, SortedKeys
 from plexmine.patterns.subgroup.space import ScoringSpace
 
 MaxValues = Annotated[int, Range(least=2, most=50)]
-Margin = Annotated[float, Range(least=0)]
-Permutations = Annotated[int, Range(least=0, most=10**7)]
 
 
 class Mining:

@@ -10,7 +10,7 @@ import polars as pl
 from plexmine.core.arrays import Bools, Longs
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note, warn
-from plexmine.core.options import Count, Fraction, Positive, Range, Seed
+from plexmine.core.options import Count, Fraction, Permutations, Positive, Range, Seed
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
@@ -21,7 +21,6 @@ from plexmine.patterns.edge_rows import EdgeRows, describe_edges
 from plexmine.patterns.items import items_from
 from plexmine.patterns.search import Goal
 from plexmine.patterns.significance import note_if_insignificant
-from plexmine.patterns.subgroup.mining import Permutations
 from plexmine.patterns.trails.chain import chain_of
 from plexmine.patterns.trails.counts import arcs_of, require_counts, weights_of
 from plexmine.patterns.trails.trail_search import TrailSearch

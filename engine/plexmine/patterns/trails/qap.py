@@ -1,7 +1,7 @@
 """The quadratic assignment procedure between layers."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,7 @@ import polars as pl
 from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
-from plexmine.core.options import Range, Seed
+from plexmine.core.options import Permutations, Seed
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -39,7 +39,7 @@ def qap(
     binary: bool = False,
     loops: bool = False,
     alternative: Literal["two_sided", "greater", "less"] = "two_sided",
-    permutations: Annotated[int, Range(least=0, most=10**7)] = 1000,
+    permutations: Permutations = 1000,
     seed: Seed = 0,
 ) -> Result:
     """Whether two layers link the same pairs: their correlation, with a permutation test.
