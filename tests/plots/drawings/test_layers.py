@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime
 
 import polars as pl
@@ -84,3 +85,17 @@ def test_only_a_directed_layer_has_arrows():
 def test_a_view_without_links_has_no_layers_to_draw():
     with pytest.raises(pm.PlexmineError, match="no links"):
         graph_of([], "ab").plot(by_layer=True)
+
+
+def test_a_quiet_layer_with_communities_of_its_own_is_not_left_blank():
+    busy, group = planted_edges([20] * 32, 3, 0)
+    graph = layered({"busy": busy, "quiet": [(0, 1), (1, 2), (30, 31)]})
+    rows = [(str(node), "busy", int(each)) for node, each in enumerate(group)]
+    rows += [(node, "quiet", 32) for node in "012"] + [(node, "quiet", 33) for node in ("30", "31")]
+    table = pl.DataFrame(rows, ["node", "layer", "community"], orient="row")
+    drawn = panels(Drawn(replace(pm.multiplex_leiden(graph), table=table).plot("layers")))
+    assert {title: row["tip"]["Nodes"] for title, row in drawn["quiet"][0].items()} == {
+        "Community 32": "3",
+        "Community 33": "2",
+    }
+    assert len(drawn["busy"][0]) == 28

@@ -143,7 +143,7 @@ def _log_ticks(least: float, most: float, count: int) -> dict[str, Any]:
         even = next(lead * unit for lead in (1, 2, 5, 10) if lead * unit >= finest)
         ticks = [even * each for each in range(math.ceil(least / even), math.floor(most / even) + 1)]
         return {"values": ticks, **_labels(least, most)}
-    leads = (1, 2, 5) if 3 * decades <= count or decades < 2 else (1,)
+    leads = (1, 2, 5) if 3 * decades <= count or decades < 2.5 else (1,)
     step = math.ceil(decades / max(count, 4))
     powers = range(math.floor(math.log10(least)), math.ceil(math.log10(most)) + 1)
     ticks = [float(f"{lead}e{power}") for power in powers if power % step == 0 for lead in leads]

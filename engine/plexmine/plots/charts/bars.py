@@ -171,7 +171,9 @@ def _tick_format(bars: Bars, kind: pl.DataType, largest: float) -> dict[str, Any
     if bars.percent:
         return {"format": "~%"}
     steps = {"tickMinStep": 1} if kind.is_integer() else {}
-    return steps | {"format": ".4~s" if 1e5 <= largest < 1e15 else ",.10~g" if 1e-4 <= largest < 1e5 else ".2~e"}
+    if 1e-4 <= largest < 1e15:
+        return steps | {"format": ".4~s" if largest >= 1e5 else ",.10~g"}
+    return steps | {"labelExpr": "datum.value ? format(datum.value, '.2~e') : '0'"}
 
 
 def _pixels(column: str) -> alt.Y:

@@ -77,11 +77,13 @@ def diameter(result: Result) -> Chart:
         Series("Mean distance", rows, "time", "mean_distance", "dashes", ORANGE),
     )
     peak = rows.row(rows["effective_diameter"].arg_max() or 0, named=True)
+    has_peak = figures["peak"] > max(figures["first"], figures["last"])
+    between = f", {number(figures['peak'])} at the peak in {peak['period']}" * has_peak
     return panel.labelled(number(figures["peak"]), peak["time"], figures["peak"], dy=-8).titled(
         "The effective diameter over time",
         _described(result),
-        f"90% of the connected pairs lie within {number(figures['first'])} hops at first,",
-        f"{number(figures['peak'])} at the peak in {peak['period']} and {number(figures['last'])} at the end.",
+        f"90% of the connected pairs lie within {number(figures['first'])} hops at first{between}",
+        f"and {number(figures['last'])} at the end.",
         None if rows["exact"].all() else f"Estimates are within ±{number(widest)} hops, with 95% confidence.",
     )
 

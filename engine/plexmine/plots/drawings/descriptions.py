@@ -7,10 +7,13 @@ import polars as pl
 
 from plexmine.core.significance import LEVEL
 from plexmine.errors import PlexmineError
+from plexmine.measures.modes import node_modes
 from plexmine.plots.drawings.groups import Groups
 from plexmine.plots.drawings.subject import MOST_NODES, Subject
 from plexmine.plots.labels import shortened
 
+_UNASKED_LEVEL = 0.005
+"""A legend shows no p-value, so a rule that nobody asked for must be as safe as a finding of the report."""
 _LEAST_GAP = 0.2
 """Between the shares of members and of others that fit. In a large network, far less is significant."""
 _FEW_NODES = 60
@@ -28,7 +31,7 @@ def describe(subject: Subject, groups: Groups, count: int, rules: pl.DataFrame |
 
     `rules` is a table of `explain_communities`. Without one, short rules are searched for.
     """
-    least_gap = _LEAST_GAP if rules is None else 0
+    least_gap, level = (_LEAST_GAP, _UNASKED_LEVEL) if rules is None else (0, LEVEL)
     rules = _short_rules(subject, groups, count) if rules is None else rules
     rows = rules.filter(pl.col("community").is_in(groups.names[:count].implode())) if rules.height else rules
     found = {rule["community"]: rule for rule in rows.iter_rows(named=True)}
@@ -39,7 +42,7 @@ def describe(subject: Subject, groups: Groups, count: int, rules: pl.DataFrame |
         best = [shortened(next(names), 28) for _ in own]
         around = "around " + " · ".join(best[: 2 if len("".join(best)) > 50 else 3])
         rule, size = found.get(groups.names[group]), int(groups.sizes[group])
-        is_found = rule and rule["description"] and rule["p_value"] < LEVEL
+        is_found = rule and rule["description"] and rule["p_value"] < level
         others = (
             rule["recall"] * size * (1 / rule["precision"] - 1) / max(subject.size - size, 1)
             if rule and is_found
@@ -63,6 +66,8 @@ def percent(share: float) -> str:
 def _short_rules(subject: Subject, groups: Groups, count: int) -> pl.DataFrame:
     contents = subject.graph.contents
     ignored = [contents.node_label] if contents.node_label else []
+    if "kind" in contents.node_attributes and "kind" not in ignored and node_modes(subject.graph) is not None:
+        ignored.append("kind")  # every community of a two-mode network has both
     if len(contents.node_attributes) == len(ignored):
         return pl.DataFrame()
     from plexmine.patterns.explaining.explain_communities import explain_communities

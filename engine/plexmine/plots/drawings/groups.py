@@ -95,9 +95,23 @@ class Groups:
             if len(chosen) < self.coloured and is_taken[nodes].mean() <= 0.5:
                 is_taken[nodes] = True
                 chosen.append(group)
+        return replace(self._led_by(chosen), coloured=len(chosen))
+
+    def by_turns(self, layers: list[str], room: int) -> "Groups":
+        """The largest of each layer, then the second largest, unless the first `room` have all the largest."""
+        sizes = self.rows.filter(pl.col("layer").is_in(layers)).group_by("layer", "group").len()
+        turns = sizes.sort("len", "group", descending=[True, False]).with_columns(
+            turn=pl.int_range(pl.len()).over("layer")
+        )
+        if (turns.filter(turn=0)["group"] < room).all():
+            return self
+        order = turns.sort("turn", "group")["group"].unique(maintain_order=True)
+        return replace(self._led_by(order.to_list()), is_ranked=True)
+
+    def _led_by(self, chosen: list[int]) -> "Groups":
         order = np.concatenate([chosen, np.setdiff1d(np.arange(len(self)), chosen)])
         rows = self.rows.with_columns(group=pl.Series(np.argsort(order)).gather(self.rows["group"]))
-        return replace(self, names=self.names.gather(order), rows=rows, coloured=len(chosen))
+        return replace(self, names=self.names.gather(order), rows=rows)
 
     def in_layer(self, name: str) -> "Groups":
         return replace(self, rows=self.rows.filter(layer=name)) if "layer" in self.rows.columns else self

@@ -42,10 +42,14 @@ def layer_partition(result: Result) -> Chart:
     if result.run and result.run.analysis == "track_communities" and not subject.graph.scope.slicing:
         subject = Subject.of(subject.graph.view(slices=result.run.options["every"]))
     groups = groups_of(subject, result.table, by_layer=True)
-    colouring = ByGroup.of_communities(subject, groups)
-    return draw_layers(
-        subject, groups, colouring, title_of(result, groups), modularity_sentence(result.summary.get("modularity"))
-    )
+    if "layer" in groups.rows.columns and subject.size > _MOST_NODES:
+        # Where communities do not last, the largest may all lie in a few busy periods and leave the others blank.
+        groups = groups.by_turns([panel.name for panel in _panels(subject)[0]], _MOST_BUBBLES)
+    facts = [
+        modularity_sentence(result.summary.get("modularity")),
+        "Each panel's largest come first." * groups.is_ranked,
+    ]
+    return draw_layers(subject, groups, ByGroup.of_communities(subject, groups), title_of(result, groups), *facts)
 
 
 def draw_layers(
@@ -63,7 +67,7 @@ def draw_layers(
     if len(nodes) > _MOST_NODES and not sizing and pieces and len(pieces.nodes(_MOST_BUBBLES)) > _MOST_NODES:
         bubbles = Bubbles(subject, pieces, colouring, _MOST_BUBBLES)
         scenes, points = _bubble_scenes(bubbles, panels, box, key)
-        remarks = [*bubbles.sentences(), "It has the same place in each."]
+        remarks = [*bubbles.sentences(), "A community has the same place in each panel."]
     else:
         if len(nodes) > _MOST_NODES:
             nodes = sizing.highest(LEADING_NODES) if sizing else subject.best_linked(nodes, LEADING_NODES)
