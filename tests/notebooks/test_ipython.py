@@ -95,7 +95,12 @@ def test_tab_offers_analyses_options_and_parts(shell, use_jedi):
         "pm.comodo(graph, min_s": "min_size=",
         "graph.view(sl": "slices=",
         'found["m': "members",
+        "graph.no": "nodes",
     }
     for typed, name in wanted.items():
         with provisionalcompleter():
             assert name in [each.text.lstrip(".") for each in shell.Completer.completions(typed, len(typed))]
+    with provisionalcompleter():
+        offered = {each.text.lstrip(".") for each in shell.Completer.completions("graph.", 6)}
+    assert "view" in offered
+    assert not offered & {"pinned", "scope", "note_omissions", "cached"}

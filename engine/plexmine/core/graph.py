@@ -28,6 +28,13 @@ if TYPE_CHECKING:
     from plexmine.plots.picture import Picture
     from plexmine.store.intake.report import LoadReport
 
+_FOR_ANALYSES = {name for name in (*vars(GraphData), *GraphData.__annotations__) if not name.startswith("_")} - {
+    "directed",
+    "layers",
+    "node_count",
+    "weighted",
+}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph(GraphData):
@@ -134,6 +141,10 @@ class Graph(GraphData):
         """A copy of the matrix that analyses see (layers summed, no loops, sources in rows), and its rows' ids."""
         graph = self.pinned()
         return graph.adjacency(directed=directed, weighted=weighted).copy(), graph.node_ids.to_list()
+
+    def __dir__(self) -> list[str]:
+        """What Tab offers: not the means by which analyses reach the data."""
+        return [name for name in super().__dir__() if name not in _FOR_ANALYSES]
 
     def __repr__(self) -> str:
         graph = self.pinned()
