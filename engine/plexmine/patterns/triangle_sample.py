@@ -1,14 +1,14 @@
 """How many triangles a network has for each edge, from the same sample of edges on either engine."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from plexmine.core.arrays import Ints, Longs
+from plexmine.core.arrays import Bools, Ints, Longs
 from plexmine.core.matrices import entry_rows
 from plexmine.core.shards import Shards
-from plexmine.patterns.coding import flags
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -17,7 +17,10 @@ _SAMPLE = 2000
 
 
 class Neighbours(NamedTuple):
-    """Some nodes with all their neighbours. The rows, and the entries of each, are in the order of their keys."""
+    """Some nodes with all their neighbours. The rows, and the entries of each, are in the order of their keys.
+
+    Of several parts, a node lies in the one with the number `key % count`.
+    """
 
     adjacency: "csr_array"
     keys: Ints
@@ -27,16 +30,11 @@ class Neighbours(NamedTuple):
 def triangles_an_edge(parts: Shards[Neighbours], edges: int) -> float:
     """A third of the mean number of neighbours that an edge's ends share. It is exact up to 1,000 edges."""
     drawn = parts.total(partial(_drawn, -(-2 * edges // _SAMPLE)), _joined)
-    wanted = np.unique(drawn)
-    links = np.sort(parts.total(partial(_links_from, wanted), _joined))
-    start = np.searchsorted(links, np.append(wanted << 32, 2**63 - 1))
-    ends = np.searchsorted(wanted, drawn)
-    # Only the smaller end's neighbours are listed, so a hub costs little.
-    smaller, larger = np.take_along_axis(ends, np.argsort(np.diff(start)[ends], axis=1), axis=1).T
-    listed = flags(links & 2**32 - 1, start, 2**31 - 1)[smaller]
-    closing = wanted[larger][entry_rows(listed)] << 32 | listed.indices
-    shared = np.count_nonzero(links.take(np.searchsorted(links, closing), mode="clip") == closing)
-    return shared / 3 / max(len(drawn), 1)
+    degrees = parts.total(partial(_degrees, drawn))
+    # Only the smaller end's neighbours are listed, so a hub costs little. They go to the larger end, not to the driver.
+    ends = np.take_along_axis(drawn, np.argsort(degrees, axis=1), axis=1)
+    closing = parts.exchange(partial(_closing, ends, parts.count), lambda _, some: np.concatenate(some))
+    return parts.zip(closing).total(_links_among) / 3 / max(len(drawn), 1)
 
 
 def _drawn(stride: int, part: Neighbours) -> Longs:
@@ -52,12 +50,40 @@ def _drawn(stride: int, part: Neighbours) -> Longs:
     return part.keys[np.array(ends, np.int64).reshape(-1, 2)].astype(np.int64)
 
 
-def _links_from(wanted: Longs, part: Neighbours) -> Longs:
-    """Each as one number, with its source's key in the high half."""
-    nodes = np.flatnonzero(np.isin(part.keys[: part.adjacency.shape[0]], wanted))
-    rows = part.adjacency[nodes]
-    links: Longs = part.keys[nodes].astype(np.int64)[entry_rows(rows)] << 32 | part.keys[rows.indices]
+def _degrees(keys: Longs, part: Neighbours) -> Longs:
+    """0 for the nodes of other parts."""
+    is_own, rows = _rows_of(keys, part)
+    degrees = np.zeros(keys.shape, np.int64)
+    degrees[is_own] = part.adjacency.indptr[rows + 1] - part.adjacency.indptr[rows]
+    return degrees
+
+
+def _closing(ends: Longs, count: int, _: int, part: Neighbours) -> Iterator[Longs]:
+    """For each part, the links from its nodes that would close a triangle."""
+    is_own, rows = _rows_of(ends[:, 0], part)
+    larger = ends[is_own, 1]
+    return (_links(larger[here], rows[here], part) for here in (larger % count == each for each in range(count)))
+
+
+def _links_among(shard: tuple[Neighbours, Longs]) -> int:
+    part, pairs = shard
+    sources = np.unique(pairs >> 32)
+    links = _links(sources, _rows_of(sources, part)[1], part)
+    return int(np.count_nonzero(links.take(np.searchsorted(links, pairs), mode="clip") == pairs))
+
+
+def _links(sources: Longs, rows: Longs, part: Neighbours) -> Longs:
+    """From each source to the neighbours in its row, as one number with the source's key in the high half."""
+    listed = part.adjacency[rows]
+    links: Longs = sources[entry_rows(listed)] << 32 | part.keys[listed.indices]
     return links
+
+
+def _rows_of(keys: Longs, part: Neighbours) -> tuple[Bools, Longs]:
+    """Which of these nodes are the part's own, and the rows of those."""
+    own = part.keys[: part.adjacency.shape[0]]
+    is_own = np.isin(keys, own)
+    return is_own, np.searchsorted(own, keys[is_own])
 
 
 def _joined(first: Longs, second: Longs) -> Longs:
