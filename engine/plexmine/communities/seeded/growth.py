@@ -19,6 +19,7 @@ _R, _L, _M, _FITNESS = range(4)
 _MEASURES = {"r": _R, "l": _L, "m": _M, "fitness": _FITNESS}
 _OUTSIDE, _MEMBER, _START = range(3)
 _RISE = 1 + 1e-12
+_STRETCH = 64
 
 
 class Terrain(NamedTuple):
@@ -160,26 +161,40 @@ def _best_move(
 ) -> tuple[Any, _Totals]:
     """The slot that raises the measure most by joining or by leaving, or 0. The first that was met wins ties."""
     measure, least, most, alpha = rule
-    wanted, sign = (_MEMBER, -1) if leaving else (_OUTSIDE, 1)
+    sign = -1 if leaving else 1
     best, bar, scale = np.int64(0), _value(totals, measure, alpha) * _RISE, totals.volume**alpha
     if totals.size < least:
         bar = -1.0
-    for slot in range(1, totals.slots if (totals.size > least if leaving else totals.size < most) else 0):
-        at = np.uint64(slot)
-        inside, volume = totals.inside + sign * seen.inner[at], totals.volume + sign * seen.strength[at]
-        # A cheap lower bound on volume ** alpha rules out nearly all.
-        if measure >= _M and inside * volume <= bar * scale * (volume + alpha * (volume - totals.volume)):
+    stop = totals.slots if (totals.size > least if leaving else totals.size < most) else 0
+    for first in range(1, stop, _STRETCH):
+        # A hub brings very many slots. Without a branch, a stretch of them is ruled out in a few vectors.
+        stretch, hopeful = range(np.uint64(first), np.uint64(min(first + _STRETCH, stop))), 0
+        for at in stretch:
+            hopeful += _may_gain(seen, at, best, totals, rule, leaving, bar * scale)
+        if not hopeful:
             continue
-        if seen.state[at] != wanted or seen.inner[at] == 0 or seen.barred[at] == step:
-            continue
-        after = _Totals(inside, volume, totals.core, totals.size + sign, totals.boundary + sign, totals.slots)
-        if measure < _M and (leaving or seen.last_exit[at] or seen.outside[at] == 0):
-            after = _flip(terrain, seen, slot, totals, np.bool_(False))
-            totals = _flip(terrain, seen, slot, after, np.bool_(False))
-        value = _value(after, measure, alpha)
-        if value > bar:
-            best, bar = np.int64(slot), value * _RISE
+        for at in stretch:
+            if not _may_gain(seen, at, best, totals, rule, leaving, bar * scale) or seen.barred[at] == step:
+                continue
+            inside, volume = totals.inside + sign * seen.inner[at], totals.volume + sign * seen.strength[at]
+            after = _Totals(inside, volume, totals.core, totals.size + sign, totals.boundary + sign, totals.slots)
+            if measure < _M and (leaving or seen.last_exit[at] or seen.outside[at] == 0):
+                after = _flip(terrain, seen, np.int64(at), totals, np.bool_(False))
+                totals = _flip(terrain, seen, np.int64(at), after, np.bool_(False))
+            value = _value(after, measure, alpha)
+            if value > bar:
+                best, bar = np.int64(at), value * _RISE
     return best, totals
+
+
+@lean_step
+def _may_gain(seen: _Seen, at: Any, best: Any, totals: _Totals, rule: _Rule, leaving: Any, scaled_bar: float) -> Any:
+    """Under M and the fitness, a cheap lower bound on volume ** alpha rules out nearly all but ties with the best."""
+    wanted, sign = (_MEMBER, -1.0) if leaving else (_OUTSIDE, 1.0)
+    inside, volume = totals.inside + sign * seen.inner[at], totals.volume + sign * seen.strength[at]
+    above = inside * volume > scaled_bar * (volume + rule.alpha * (volume - totals.volume))
+    above &= (seen.inner[at] != seen.inner[np.uint64(best)]) | (seen.strength[at] != seen.strength[np.uint64(best)])
+    return (above | (rule.measure < _M)) & (seen.state[at] == wanted) & (seen.inner[at] != 0)
 
 
 @lean_step
