@@ -7,8 +7,8 @@ import plexmine as pm
 from plexmine.core.shards import holding
 from plexmine.errors import PlexmineError
 from plexmine.patterns.sharded.reading import node_shards
+from tests.spark.local_shards import in_shards
 from tests.spark.searches import firm
-from tests.spark.test_sharded_searches import in_shards
 
 
 @pytest.fixture(scope="module")
