@@ -14,9 +14,13 @@ TRANSLATED = [
     f"{identifier(ODD_COLUMN)} = {literal(ODD[2])} OR list_contains(tags, {literal(ODD[0])})",
     "NOT (age BETWEEN 30 AND 50.5) AND active IS NOT TRUE OR joined >= '2018-06-01' -- a comment",
     "node IN (SELECT source FROM edges WHERE layer = 'calls' GROUP BY source HAVING count(*) > 3)",
+    "(team IN (SELECT team FROM nodes WHERE team = 'red')) IS NULL",
+    "(team IN (SELECT team FROM nodes WHERE team = 'red' OR team IS NULL)) IS NULL",
+    "team NOT IN (SELECT team FROM nodes WHERE age > 100) AND age > 50",
 ]
 # sqlglot would give each of these another meaning, or none.
 IN_DUCKDB = [
+    "'re' IN team",
     "CAST(score AS INTEGER) = 1 OR tags[1] = 'y' OR len(tags) = 3 OR hash(node) % 10 = 0",
     r"node LIKE 'a\b' OR 1 / (age - age) < 0 OR CAST(budget AS VARCHAR) = '10000000.0' OR regexp_matches(node, '\$')",
 ]
@@ -58,6 +62,16 @@ def test_a_labelled_result_and_the_graph_can_be_shown(on_spark):
     assert "Ada" in repr(pm.degree(graph.view(edge_filter="len('ab') = 2")))
     assert "2 nodes" in repr(graph)
     assert "<table" in graph._repr_html_()
+
+
+def test_a_name_beyond_ascii_needs_no_quotes(on_spark):
+    graph = on_spark(graph_of([("a", "b")], {"node": ["a", "b"], "größe": [1, 2]}))
+    assert graph.view(node_filter="größe > 1").node_ids.to_list() == ["b"]
+
+
+def test_the_whole_of_a_view_is_on_spark_too(both):
+    local, distributed = both("generated")
+    assert_same(distributed.view(node_filter="age > 30").whole().nodes(), local.nodes())
 
 
 def test_a_subquery_that_may_mean_something_else_is_refused(both):

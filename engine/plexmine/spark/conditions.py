@@ -13,7 +13,7 @@ from sqlglot import exp
 
 from plexmine.core.conditions import Condition
 from plexmine.errors import PlexmineError
-from plexmine.spark.dialect import parse
+from plexmine.spark.dialect import parse, spelled
 from plexmine.spark.in_duckdb import evaluated
 from plexmine.spark.own_session import OwnSession, unique_name
 from plexmine.spark.portable import NotPortableError, kind_of
@@ -46,6 +46,14 @@ class Conditions:
             reads_all = tree.find(exp.Star, exp.Columns, exp.Dot) or relation in condition.columns
             names = [name for name in own if reads_all or name.lower() in condition.columns]
             tree = self._in_duckdb(condition.sql, relation, names, pa.bool_())
+        else:
+            if key in self._known:  # the same text may be on the other table, where it is not portable
+                return
+            for test in reversed(list(tree.find_all(exp.In, bfs=False))):
+                if test.args.get("query"):
+                    test.replace(_with_nulls(test))
+        for name in tree.find_all(exp.Identifier):  # Spark's bare names have only ASCII
+            name.set("quoted", True)
         for table in tree.find_all(exp.Table):  # a step of the query around it may have that name
             table.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this))
             table.set("this", exp.to_identifier(table.name.lower()))
@@ -85,6 +93,15 @@ class Conditions:
         evaluate, name = partial(evaluated, sql, relation, names or ["row"], type), unique_name()
         self._spark.udf.register(name, arrow_udf(lambda *columns: evaluate(*columns), from_arrow_type(type)))
         return exp.Anonymous(this=name, expressions=[exp.column(each, quoted=True) for each in names] or [exp.true()])
+
+
+def _with_nulls(test: exp.In) -> exp.Expression:
+    """Where `IN (SELECT ...)` is NULL, Spark's is false. That shows in a negated selector, or under IS NULL."""
+    alias = exp.TableAlias(this=exp.to_identifier("listed"), columns=[exp.to_identifier("member")])
+    members = exp.Subquery(this=test.args["query"].unnest().copy(), alias=alias)
+    has_null = exp.select("bool_or(listed.member IS NULL)").from_(members).subquery()  # NULL without a row
+    pattern = "CASE WHEN :0 THEN true WHEN :1 IS NULL OR (:2 IS NOT NULL AND NOT :1) THEN false END"
+    return spelled(pattern, test, has_null, test.this)
 
 
 def _text(node: exp.Expr) -> str:

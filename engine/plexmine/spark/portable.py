@@ -51,6 +51,8 @@ def kind_of(node: exp.Expr, types: Mapping[str, str]) -> str:
         case exp.ArrayContains() if kind_of(node.this, types) == "tags":
             common(node.expression, wanted="text")
             return "truth"
+        case exp.In() if node.args.get("field"):  # which in DuckDB also looks into text
+            raise NotPortableError(node)
         case _ if isinstance(node, _COMPARISONS) and common(*node.iter_expressions()) != "tags":
             return "truth"
         case exp.Count() if isinstance(node.this, exp.Star):
