@@ -45,11 +45,11 @@ def check_new_folder(path: Path) -> None:
 
 
 def write_from_executors(graph: Graph, name: str, given: Mapping[str, Any], folder: Path) -> None:
-    from plexmine.spark.own_session import explained
+    from plexmine.spark.own_session import address_of, explained
 
     view = graph.view(**{option: value for option, value in given.items() if option in VIEW_OPTIONS})
     own = {option: value for option, value in given.items() if option not in VIEW_OPTIONS}
     with collecting() as notes, explained():
-        cast("SparkGraph", view).to_spark(name, **own).write.parquet(str(folder.resolve()))
+        cast("SparkGraph", view).to_spark(name, **own).write.parquet(address_of(folder))
     tell(f"Wrote the folder {folder}.")
     tell_notes(notes)

@@ -8,6 +8,7 @@ import pytest
 
 import plexmine as pm
 from plexmine import PlexmineError
+from plexmine.spark.sessions import started
 from tests.spark.comparing import assert_same
 
 
@@ -33,6 +34,7 @@ def test_a_result_goes_to_parquet_past_the_driver(nothing_collected, both, tmp_p
     [
         pm.pagerank,
         pm.community_quality,
+        pm.report,
         lambda graph: pm.degree(graph, strength=True),
         lambda graph: pm.aggregate_layers(graph, method="similarity"),
         lambda graph: pm.drop(graph, layers=["calls"]),
@@ -61,6 +63,31 @@ def test_spark_writes_a_view_as_a_dataset(both, spark, tmp_path):
     pm.export(distributed, tmp_path / "part [1]", format="dataset")
     assert_same(pm.load(":memory:", edges=tmp_path / "part [1]").edges(), local.edges())
     assert_same(pm.open_spark(spark, tmp_path / "part [1]").nodes(), local.nodes())
+
+
+def test_a_path_is_local_whatever_the_clusters_file_system(demo, spark, tmp_path):
+    pm.export(demo, tmp_path / "firm 100%", format="dataset")
+    spark.conf.set("fs.defaultFS", "absent:///")
+    try:
+        graph = pm.open_spark(spark, tmp_path / "firm 100%")
+    finally:
+        spark.conf.unset("fs.defaultFS")
+    pm.export(graph, tmp_path / "copy #1", format="dataset")
+    assert_same(pm.load(":memory:", edges=tmp_path / "copy #1").edges(), demo.edges())
+
+
+@pytest.mark.parametrize("scheme", ["", "file://"])
+def test_a_view_does_not_replace_its_dataset(demo, spark, tmp_path, scheme):
+    pm.export(demo, tmp_path / "firm", format="dataset")
+    view = pm.open_spark(spark, f"{scheme}{tmp_path}/firm").view(layers=["advice"])
+    with pytest.raises(PlexmineError, match="is being read"):
+        pm.export(view, tmp_path / "firm", format="dataset")
+
+
+def test_a_running_session_is_not_taken_over_and_stopped(spark):
+    with pytest.raises(PlexmineError, match="is running"), started("local[1]"):
+        pass
+    assert spark.range(3).count() == 3
 
 
 def test_the_command_runs_with_sparks_own_settings(demo, tmp_path):

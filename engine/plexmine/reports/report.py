@@ -13,6 +13,7 @@ from plexmine.core import display
 from plexmine.core.exporting import check_not_loaded
 from plexmine.core.graph import Graph
 from plexmine.core.options import convert_options
+from plexmine.core.registry import only_local
 from plexmine.errors import PlexmineError
 from plexmine.formats.output_files import check_replaceable, replacing
 from plexmine.reports.findings import Finding, Section, SectionName
@@ -69,7 +70,7 @@ def report(
     if not isinstance(graph, Graph):
         raise PlexmineError(f"report takes a Graph first, not {type(graph).__name__}. Use pm.open() or pm.load().")
     if graph.distributed:
-        raise PlexmineError("report runs on a database, not on Spark. Open the network with pm.open().")
+        raise only_local("report")
     chosen = convert_options(report, {"sections": sections})["sections"]
     if chosen == []:
         raise PlexmineError("sections names no section. Name one or more, or leave it out to have them all.")

@@ -18,7 +18,7 @@ from plexmine.core.relations import bind, compose
 from plexmine.core.shards import Deal, Shards
 from plexmine.errors import PlexmineError
 from plexmine.spark.network import SparkNetwork, no_rows
-from plexmine.spark.own_session import OwnSession, check_running, explained
+from plexmine.spark.own_session import OwnSession, address_of, check_running, explained
 from plexmine.spark.shards import frame_shards, shard_count
 from plexmine.store import public
 from plexmine.store.frames import fetch_frame
@@ -37,6 +37,9 @@ class SparkGraph(Graph):
     def spark(self) -> OwnSession:
         """The session of this graph's frames: the user's cluster and cache, with settings of its own."""
         return self.network.spark
+
+    def whole(self) -> "SparkGraph":
+        return SparkGraph(self.network)
 
     def to_spark(self, name: str, /, **options: Any) -> DataFrame:
         """`nodes`, `edges` or the table of an analysis as a Spark frame, whose rows need never reach the driver.
@@ -88,7 +91,7 @@ class SparkGraph(Graph):
     def write_parquet(self, query: str, relations: Relations, folder: str) -> None:
         frame = self.frame(query, relations)
         with explained():
-            frame.write.parquet(folder, mode="errorifexists")
+            frame.write.parquet(address_of(folder), mode="errorifexists")
 
     def shard_count(self, rows: int) -> int:
         return shard_count(self.spark, rows)

@@ -1,6 +1,7 @@
 """Opening a network on Spark."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -73,9 +74,11 @@ def dataset_address(path: str | os.PathLike[str]) -> str:
     """Where Spark finds the dataset. Without a scheme such as s3a://, it is a local path and is checked at once."""
     if not isinstance(path, str | os.PathLike):
         raise PlexmineError(f"path takes the folder of a dataset, not a {type(path).__name__}. Pass a frame as edges=.")
-    if "://" in os.fspath(path):
-        return os.fspath(path).rstrip("/")
-    if not is_dataset(folder := Path(path).expanduser().resolve()):
+    # A local folder has one name, by which an export knows not to replace it.
+    address = re.sub(r"^file://(?=/)", "", os.fspath(path))
+    if "://" in address:
+        return address.rstrip("/")
+    if not is_dataset(folder := Path(address).expanduser().resolve()):
         raise not_a_dataset(path)
     return str(folder)
 

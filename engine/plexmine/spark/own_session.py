@@ -4,7 +4,9 @@ import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import polars as pl
 from py4j.protocol import Py4JJavaError
@@ -58,7 +60,7 @@ class OwnSession(SparkSession):  # type: ignore[misc]
 
     def read_parquet(self, folder: str) -> DataFrame:
         """Spark would take brackets and stars in the name for a pattern."""
-        return self.read.parquet(re.sub(r"[][{}*?\\]", r"\\\g<0>", folder))
+        return self.read.parquet(re.sub(r"[][{}*?\\]", r"\\\g<0>", address_of(folder)))
 
     def adopted(self, frame: DataFrame) -> DataFrame:
         """A frame of another session, in this one."""
@@ -93,6 +95,11 @@ def is_running(spark: SparkSession) -> bool:
 def check_running(spark: SparkSession) -> None:
     if not is_running(spark):
         raise PlexmineError("The SparkSession has been stopped. Start a new one, and open the network in that.")
+
+
+def address_of(folder: str | Path) -> str:
+    """Spark would look for a bare path in the cluster's default file system, such as HDFS."""
+    return str(folder) if "://" in str(folder) else unquote(Path(folder).resolve().as_uri())
 
 
 def unique_name() -> str:

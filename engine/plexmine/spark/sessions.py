@@ -5,7 +5,7 @@ import shutil
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,6 +37,9 @@ def started(master: str, settings: Mapping[str, str] | None = None) -> Iterator[
     from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession
 
+    with suppress(PySparkException):  # which says that there is none
+        SparkSession.active()
+        raise PlexmineError("A SparkSession is running, and a process has only one. Give that to open_spark.")
     options = {"spark.ui.enabled": "false", "spark.log.level": "OFF"}
     options["spark.ui.showConsoleProgress"] = str(sys.stderr.isatty()).lower()
     with TemporaryDirectory(prefix="plexmine-spark-") as warehouse:
