@@ -34,7 +34,8 @@ class Fitness(NamedTuple):
         once, shares = entries.row < entries.col, np.arange(1, size + 1) / size
         groups = numbered([] if reference is None else reference)
         return Fitness(
-            *(kernel_array(end[once], np.uint32) for end in (entries.row, entries.col)),
+            kernel_array(entries.row[once], np.uint32),
+            kernel_array(entries.col[once], np.uint32),
             kernel_array(2 * entries.data[once] / total, np.float64),
             kernel_array(links.sum(axis=1) / total, np.float64),
             np.r_[0, np.bincount(groups).cumsum()],

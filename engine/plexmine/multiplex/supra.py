@@ -102,12 +102,15 @@ def _aligned(multiplex: Multiplex) -> Multiplex:
 
 @lean_kernel
 def _couple(order: Longs, fades: Floats, omega: float, decay: float, vector: Floats, sums: Floats) -> None:
-    carried = 0.0
+    """Both directions in one loop, since each waits for its own last product."""
+    for state in range(len(sums)):
+        sums[state] = 0
+    forward = backward = 0.0
     for place in range(len(order)):
-        state = np.uint64(order[place])
-        sums[state] = carried
-        carried = fades[place + 1] * (vector[state] + decay * carried)
-    for place in range(len(order) - 1, -1, -1):
-        state = np.uint64(order[place])
-        sums[state] = omega * (sums[state] + carried)
-        carried = fades[place] * (vector[state] + decay * carried)
+        mirrored = np.uint64(len(order) - 1 - place)
+        early, late = np.uint64(order[place]), np.uint64(order[mirrored])
+        sums[early] += omega * forward
+        sums[late] += omega * backward
+        ahead, behind = fades[np.uint64(place + 1)], fades[mirrored]
+        forward = ahead * vector[early] + ahead * decay * forward
+        backward = behind * vector[late] + behind * decay * backward

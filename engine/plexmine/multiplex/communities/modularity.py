@@ -60,7 +60,7 @@ class MultiplexModularity:
         if not within.total:
             return None
         labels = np.asarray(labels, np.int64)
-        kept, total = self._coupled(labels), within.total + self._coupled(np.zeros_like(labels))
+        kept, total = self._coupled(labels), within.total + self._all_coupling
         return round(((within.quality(labels) or 0) * within.total + kept) / total, 14) + 0.0
 
     def objective(self, *, per_node: bool = False) -> tuple[Objective, Ids]:
@@ -80,7 +80,7 @@ class MultiplexModularity:
         coupling.data *= np.repeat(sizes, np.diff(coupling.indptr)) * sizes[coupling.indices]
         gather = csr_array((np.ones(multiplex.size), (units, order)), shape=(len(first), multiplex.size))
         links = gather @ self.links @ gather.T + coupling
-        total = float(self.links.data.sum()) + self._coupled(np.zeros(multiplex.size, np.int64))
+        total = float(self.links.data.sum()) + self._all_coupling
         return replace(Objective.of(links, self.null.contracted(units, len(first))), total=total), units
 
     def _units(self, per_node: bool) -> tuple[Ids, Any]:
@@ -104,6 +104,10 @@ class MultiplexModularity:
         leaders = states.select(unit).to_series().to_numpy()
         leads = leaders == np.arange(multiplex.size)
         return (np.cumsum(leads) - 1)[leaders].astype(np.uint32), np.flatnonzero(leads)
+
+    @cached_property
+    def _all_coupling(self) -> float:
+        return self._coupled(np.zeros(self.multiplex.size, np.int64))
 
     def _coupled(self, labels: Any) -> float:
         """The coupling between states with the same label, from both ends."""
