@@ -127,6 +127,7 @@ if __name__ == "__main__":
     if "layers" in only:
         couplings = [{"coupling": kind} for kind in ("categorical", "ordinal")]
         alone([("multiplex_leiden", (100_000, 500, 30), options) for options in couplings])
+        alone([("layer_consensus", (10_000, 100, 30), {})])
     if "methods" in only:
         names = ["aggregate_communities", "layer_consensus", "abacus", "mux_licod", "multiplex_quality"]
         alone([(name, (actors, 3, 30), {}) for name in names for actors in (10_000, 100_000)])

@@ -20,7 +20,7 @@ MULTIPLEX = ("multiplex_leiden", "mux_licod", "lart", "multi_objective", "multip
 def compare_on_lazega(data: Path) -> None:
     methods = [*MULTIPLEX, *(f"{way}:{name}" for way in ("aggregate", "consensus") for name in ONE_GRAPH)]
     found = pm.compare_methods(real_multiplex(data, "Lazega"), methods=methods)
-    pairs = {frozenset(row[:2]): row[2:] for row in found["agreement"].rows()}
+    pairs = {frozenset(row[:2]): row[2:4] for row in found["agreement"].rows()}
     columns = ["method", "communities", "modularity", "redundancy", "complementarity", "pareto"]
     print_header(*columns, "NMI with multiplex_leiden", "ARI")
     for row in found.table.select(columns).rows():

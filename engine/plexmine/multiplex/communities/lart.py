@@ -66,10 +66,7 @@ def lart(
             merges.append(linked_merges(distances, gains, adjacent, progress).among(states))
     labels = best_cut(merges, multiplex.size)
     if len(multiplex.layer_names) > 1 and len(np.unique(labels)) == 1:
-        note(
-            "No level beats a single community, as happens where the layers are not alike. "
-            "Cut by the links alone with omega=0, or use multiplex_leiden."
-        )
+        note("No level of the hierarchy beats a single community. multiplex_leiden may still find groups.")
     # With direction, as the other methods report it.
     quality = MultiplexModularity(divisible_layers(graph, "lart"), Coupling(omega, 1.0), resolution).quality(labels)
     return state_result(multiplex, labels, modularity=quality, steps=steps)
