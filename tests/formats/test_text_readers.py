@@ -9,7 +9,7 @@ import pytest
 import scipy.io
 import scipy.sparse
 
-from plexmine import PlexmineError
+from plexmine import PlexmineError, load
 from plexmine.formats.graph_files import read_graph
 from tests.support.graph_files import read, sample_graph, simple_edges
 
@@ -136,6 +136,13 @@ def test_muxviz_with_its_side_files(tmp_path):
     assert tables.node_label == "nodeLabel"
     with pytest.raises(PlexmineError, match=r"number 9, which air_nodes\.txt does not list"):
         read(tmp_path, "air_multiplex.edges", "1 1 9 1\n")
+
+
+@pytest.mark.parametrize("directed", [None, True, False])
+def test_muxviz_asks_for_the_direction_only_if_the_load_does_not_give_it(tmp_path, directed):
+    (tmp_path / "air_multiplex.edges").write_text("1 1 2 1\n")
+    notes = load(":memory:", edges=tmp_path / "air_multiplex.edges", directed=directed).load_report.notes
+    assert any("Pass directed" in note for note in notes) == (directed is None)
 
 
 @pytest.mark.parametrize("source", ["plain.edges", "ties.csv", "SELECT 1 AS source, 2 AS target", "x" * 5000, "", 7])

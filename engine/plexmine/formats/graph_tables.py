@@ -23,4 +23,6 @@ class GraphTables:
     node_time: str | None = None
     """The attribute that holds the time at which a node appears."""
     time_zone: str | None = None
+    unless_directed: Sequence[str] = ()
+    """Notes for a load that does not say whether edges have a direction."""
     name: str = ""

@@ -54,8 +54,6 @@ def read_muxviz(path: Path, read_text: Callable[[Path], str]) -> GraphTables:
     if names.is_duplicated().any():
         raise MalformedError(f"Two of its layers are called {names.filter(names.is_duplicated())[0]!r}. Rename one.")
     flags = {each.name: of_layer(each) for each in layers if each.dtype == pl.Boolean}
-    if "directed" not in flags:
-        notes.append("muxViz files do not say whether edges have a direction. Pass directed if they do.")
     # The format needs a weight, so one of 1 throughout stands for none.
     weighted = flags.get("weighted", (pl.col("weight") != 1).any().over("layer"))
     weights = edges.select(pl.when(weighted).then("weight")).to_series()
@@ -69,6 +67,9 @@ def read_muxviz(path: Path, read_text: Callable[[Path], str]) -> GraphTables:
         del attributes["nodeLabel"]
     columns = [of_layer(names).alias("layer"), *([weights] if weights.count() else [])]
     tables = assemble(ends, columns, ids, attributes.values(), flags.get("directed", False), notes)
+    if "directed" not in flags:
+        advice = "muxViz files do not say whether edges have a direction. Pass directed if they do."
+        tables = replace(tables, unless_directed=[advice])
     return replace(tables, node_label="nodeLabel") if "nodeLabel" in attributes else tables
 
 

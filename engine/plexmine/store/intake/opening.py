@@ -96,4 +96,5 @@ def _graph_inputs(stage: Stage, graph: GraphTables, source: object, request: Req
         table = stage.arrow_table(name, frame.to_arrow(), numbered(f"{name}, {role[:-1]}", 1))
         inputs.append(Input(role, stage, table, own, request.conventions))
     inputs[0].table.notes += [*graph.notes, *[f"{name} has nodes, but no edges."] * ("edges" not in frames)]
+    inputs[0].table.notes += graph.unless_directed if request.directed is None else ()
     return inputs
