@@ -87,9 +87,9 @@ def test_of_many_cliques_that_are_nearly_one_only_one_is_coloured():
 
 def test_a_significant_rule_that_hardly_tells_members_from_others_is_not_shown():
     ids = np.arange(6000)
-    nodes = {"node": ids, "likes": np.where(ids % 100 < np.where(ids < 1500, 90, 80), "tea", "coffee")}
+    nodes = {"node": ids, "likes": np.where(ids % 100 < np.where(ids < 600, 30, 12), "tea", "coffee")}
     graph = graph_of([(node, node + 1) for node in range(5999)], nodes)
-    given = pl.DataFrame({"node": map(str, ids), "community": ids // 1500})
+    given = pl.DataFrame({"node": map(str, ids), "community": ids // 600})
     assert pm.explain_communities(graph, partition=given).table["p_value"][0] < 0.001
     assert "likes" not in Drawn(graph.plot(colour=given)).legend
 

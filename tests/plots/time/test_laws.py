@@ -55,6 +55,11 @@ def test_the_power_law_starts_on_the_data_at_its_minimum(graph):
     assert drawn.title.endswith(result.summary["verdict"])
 
 
+def test_a_short_tail_that_fits_well_says_why_it_is_no_power_law():
+    result = pm.power_law(from_networkx(nx.gnp_random_graph(300, 0.1, seed=0)), resamples=0, minimum=38)
+    assert "less than a factor of ten" in " ".join(result.plot().to_dict()["title"]["subtitle"])
+
+
 def test_the_scree_line_is_the_least_squares_fit_of_the_positive_eigenvalues():
     network = nx.karate_club_graph()
     values = np.linalg.eigvalsh(nx.to_numpy_array(network, weight=None))[::-1]

@@ -16,6 +16,7 @@ _UNASKED_LEVEL = 0.005
 """A legend shows no p-value, so a rule that nobody asked for must be as safe as a finding of the report."""
 _LEAST_GAP = 0.2
 """Between the shares of members and of others that fit. In a large network, far less is significant."""
+_LETTERS = 60
 _FEW_NODES = 60
 """Among so few, the drawing names the members itself."""
 
@@ -39,8 +40,10 @@ def describe(subject: Subject, groups: Groups, count: int, rules: pl.DataFrame |
     names = iter(subject.names(np.concatenate(hubs)) if hubs else ())
     words = []
     for group, own in enumerate(hubs):
-        best = [shortened(next(names), 28) for _ in own]
-        around = "around " + " · ".join(best[: 2 if len("".join(best)) > 50 else 3])
+        best = [shortened(next(names), _LETTERS) for _ in own]
+        # One title in full says more than three in pieces.
+        fitting = sum(len(" · ".join(best[: place + 1])) <= _LETTERS for place in range(len(best)))
+        around = "around " + " · ".join(best[: max(fitting, 1)])
         rule, size = found.get(groups.names[group]), int(groups.sizes[group])
         is_found = rule and rule["description"] and rule["p_value"] < level
         others = (
