@@ -85,7 +85,29 @@ def test_each_kind_of_a_two_mode_network_has_its_own_leader():
 
 def test_the_broker_of_a_barbell_and_its_share():
     _, (_, broker) = answers(from_networkx(nx.barbell_graph(5, 1)), "centrality")
-    assert broker.sentence == "Node “5” is the main broker: it lies on the shortest paths of 56% of all other pairs."
+    assert broker.sentence == (
+        "Node “5” is the main broker: 56% of the shortest paths between other nodes pass through it."
+    )
+
+
+def test_saved_results_and_attributes_do_not_stand_in_for_analyses():
+    graph = eventful()
+    expected = [(each.sentence, each.evidence) for _, each in answers(graph, "communities", "centrality")]
+    pm.leiden(graph, resolution=30).save("leiden")
+    pm.pagerank(graph.view(node_filter="x = 'green'")).save("pagerank")
+    found = answers(graph, "communities", "centrality")
+    assert [(each.sentence, each.evidence) for _, each in found] == expected
+    assert "partition='leiden()'" in found[1][1].steps[0].command
+
+
+def test_a_large_community_leads_rather_than_a_tiny_one_with_a_perfect_rule():
+    peer = nx.disjoint_union(nx.planted_partition_graph(2, 80, 0.2, 0.01, seed=0), nx.complete_graph(5))
+    teams = ["red"] * 70 + ["blue"] * 10 + ["red"] * 10 + ["blue"] * 70 + ["rare"] * 5
+    graph = graph_of(list(peer.edges), {"node": list(map(str, range(166))), "team": [*teams, None]})
+    (_, divided), (_, explained) = answers(graph, "communities")
+    assert "divides into 3 communities" in divided.sentence
+    assert divided.notes[0].startswith("The commands count 1 more")
+    assert "88% of the 80 nodes" in explained.sentence
 
 
 def test_sections_that_do_not_apply_are_left_out():

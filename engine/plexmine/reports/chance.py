@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
         return (
             f"{self.measure.replace('_', ' ').capitalize()} {number(self.value)}, against {number(self.random)} ± "
             f"{rough(self.deviation)} in {self.step.result.summary['draws']} random graphs with the same degrees "
-            f"({p_text(self.p_value)}, corrected for {_MEASURES} measures)."
+            f"(t-test, {p_text(self.p_value)}, corrected for {_MEASURES} measures)."
         )
 
     @property

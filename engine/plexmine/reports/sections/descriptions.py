@@ -16,7 +16,7 @@ def described_communities(study: Study) -> Finding | None:
     step = study.run("comodo", max_length=study.description_length, max_overlap=0.5, **study.positive)
     table = step.result.table
     tight = table.filter(pl.col("p_value") < LEVEL)
-    test = "Poisson test, corrected for all possible descriptions"
+    test = "Tested against nodes drawn at random, and corrected for all possible descriptions"
     if tight.is_empty():
         p_value = min(table["p_value"], default=1.0)
         sentence = "Even the kinds of node that favour each other most do so within the limits of chance."
@@ -28,6 +28,8 @@ def described_communities(study: Study) -> Finding | None:
     best = (marked if is_marked else shares).row(0, named=True)
     share, expected = best["share"], best["share"] - best["quality"]
     others = f" {tight.height} of the {table.height} best descriptions pass." * (tight.height > 1)
+    if best["rank"] != tight["rank"][0]:
+        others += f" It is the first of them with at least {_LEAST_RATIO} times the links expected."
     return Finding(
         "finding" if is_marked else "description",
         f"Nodes with {quoted(best['description'])} {'' if is_marked else 'slightly '}favour each other: "
