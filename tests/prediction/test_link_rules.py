@@ -11,7 +11,7 @@ import plexmine as pm
 from plexmine.prediction.rules import link_rules as module
 from plexmine.prediction.rules.candidates import choose_pairs
 from plexmine.prediction.rules.energy import field_of
-from plexmine.prediction.rules.facts import facts_of
+from plexmine.prediction.rules.facts import facts_of, read_traits
 from plexmine.prediction.rules.grounding import Grounder
 from plexmine.prediction.rules.learning import Loss
 from plexmine.prediction.rules.syntax import read_rules
@@ -223,3 +223,14 @@ def test_lazega_friendships(data):
     summary = pm.link_rules(graph, layer="friendship", test_share=0.2).summary
     assert summary["auc"] > 0.83
     assert summary["average_precision"] > 5 * summary["chance_precision"]
+
+
+@pytest.mark.parametrize("body", ["same office", "same office and same interests"])
+def test_the_pairs_put_forward_begin_the_list_of_all(demo, body):
+    [rule] = read_rules(f"{body} implies work")
+    graph = demo.pinned()
+    facts = facts_of(graph, "work", directed=True, soft_links=False)
+    with closing(Grounder(read_traits(graph, rule.body), facts)) as grounder:
+        few, every = (grounder.supported(rule, most) for most in (200, 300**2))
+    assert len(every) > 1000
+    assert few.tolist() == every[:200].tolist()

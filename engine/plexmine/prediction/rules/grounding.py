@@ -18,6 +18,7 @@ from plexmine.store.interrupts import interruptible
 FIRST_CEILING = 0.5
 """Below it, two inferred links together imply nothing, which spares most groundings of a rule such as transitivity."""
 _TINY = 1e-12
+_SPARE = 1.2
 
 
 class Grounder:
@@ -75,13 +76,20 @@ class Grounder:
         """The pairs for which known links and attributes make the body true most often, in that order."""
         chain = Chain(rule, self._tables, self._names, observed=True)
         source, target = (chain.nodes[variable] for variable in rule.head.variables)
-        rows = self._select(f"""
-            SELECT source, target FROM (
-                SELECT {source} AS source, {target} AS target, count(*) AS count
-                {chain.sql(f"{chain.excess()} > {_TINY}")} GROUP BY ALL
-            ) ANTI JOIN {self._names[self.facts.layer]} USING (source, target)
-            ORDER BY count DESC, hash(source, target), source, target LIMIT {most}""")
-        return self.facts.codes(rows["source"], rows["target"])
+        # Without a third party every pair counts once and the hash alone ranks them, so only low hashes are tried.
+        share = min(_SPARE * most / max(chain.cost(), 1), 1) if len(rule.variables) == 2 else 1
+        while True:
+            holds = f"{chain.excess()} > {_TINY}"
+            if share < 1:
+                holds = f"CASE WHEN hash({source}, {target}) < {int(share * 2**64)} THEN {holds} ELSE false END"
+            rows = self._select(f"""
+                SELECT source, target FROM (
+                    SELECT {source} AS source, {target} AS target, count(*) AS count {chain.sql(holds)} GROUP BY ALL
+                ) ANTI JOIN {self._names[self.facts.layer]} USING (source, target)
+                ORDER BY count DESC, hash(source, target), source, target LIMIT {most}""")
+            if rows.height == most or share >= 1:
+                return self.facts.codes(rows["source"], rows["target"])
+            share *= _SPARE * most / max(rows.height, 1)
 
     def witnesses(self, rule: Rule) -> pl.DataFrame:
         """Rows `variable, node`: the third parties through whom known links make the body true of an unknown pair."""
