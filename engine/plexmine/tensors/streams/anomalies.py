@@ -77,4 +77,4 @@ def tensor_anomalies(
         )
     result = watch.result()
     counts = {"anomalies": result.table["anomalous"].sum(), "warm_up": watch.warm_up}
-    return replace(result, summary=counts | result.summary)
+    return replace(result, summary={**counts, **result.summary})

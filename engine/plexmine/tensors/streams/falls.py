@@ -57,4 +57,4 @@ def falls(traffic: Floats, lightest: Floats, every: Period | None, history: int,
     missing[low["index"].to_numpy()] = -np.expm1(low["change"].to_numpy())
     is_new = np.r_[False, (missing[:-1] == 0) & ~np.isnan(traffic[:-1])]
     is_new[-1] = False
-    return missing * is_new
+    return np.where(is_new, missing, 0.0)

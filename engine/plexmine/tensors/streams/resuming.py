@@ -24,6 +24,8 @@ Saved: TypeAlias = str | Result
 class Passage:
     """One run of a stream analysis. `options` are all of that analysis's, `resume` included."""
 
+    saved: Result | None
+
     def __init__(self, graph: Graph, name: str, options: Mapping[str, Any]) -> None:
         saved = None if options["resume"] is None else _saved_run(graph, name, options)
         every = options["every"] or (saved.summary["every"] if saved else None)
@@ -38,8 +40,7 @@ class Passage:
         self._checkpoint = self.model
 
     def start_over(self) -> None:
-        self.first = 0
-        self.saved: Result | None = None
+        self.first, self.saved = 0, None
         self.model = self._checkpoint = self.stream.no_model
 
     def steps(self, update: Update) -> Iterator[Step]:
