@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Floats
-from plexmine.core.kernels import lean_kernel
+from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.lanes import NUMBERS, add, load, multiply, spread, total
 from plexmine.core.notes import warn
 from plexmine.core.progress import Progress
@@ -49,9 +49,7 @@ def leading_eigenpair(
     tell from 0 are 0. The method is Lanczos's, or Arnoldi's if the operator is not symmetric.
     """
     # Lanczos's steps do not get dearer, and graphs with a narrow gap, such as paths, need many in a row.
-    longest = (
-        int(np.clip(_BASIS_BYTES // (8 * len(start)), _SHORT_CYCLE, _LONGEST_CYCLE)) if symmetric else _SHORT_CYCLE
-    )
+    longest = _LONGEST_CYCLE if symmetric else _SHORT_CYCLE
     vector, value, iterations, converged = start, 0.0, 0, False
     with Progress("Eigenvector, steps") as progress:
         basis = _Basis(apply, len(start), symmetric, longest, progress)
@@ -104,30 +102,39 @@ def walk_sum(
 
 
 class _Basis:
-    """Orthonormal `vectors` that span the products so far, and the operator `projected` on them."""
+    """Orthonormal `vectors` that span the products so far, and the operator `projected` on them.
+
+    Lanczos's steps need only the last two. So those for which there is no room take turns in three further rows, and
+    are computed again to be combined.
+    """
 
     def __init__(self, apply: Operator, size: int, symmetric: bool, longest: int, progress: Progress) -> None:
         self._apply, self._symmetric, self._progress = apply, symmetric, progress
-        self.vectors = np.empty((longest + 1, size))
+        self._kept = min(max(_BASIS_BYTES // (8 * size), _SHORT_CYCLE), longest) + 1
+        self.vectors = np.empty((self._kept + 3, size))
         self.projected = np.zeros((longest + 1, longest))
 
     def grow(self, start: Floats, most: int) -> Iterator[int]:
         """Begin anew, and yield the number of products after each."""
-        vectors = self.vectors
-        np.divide(start, _length(start), out=vectors[0])
+        np.divide(start, _length(start), out=self.vectors[0])
         for last in range(most):
-            first = max(last - 1, 0) if self._symmetric else 0
-            left = _add_direction(vectors, self._apply(vectors[last]), first, last, self.projected)
-            self._progress.advance()
+            left = self._step(last)
             yield last + 1
             if not left:
                 return
 
     def combine(self, mix: Floats) -> Floats:
         combined = np.zeros(self.vectors.shape[1])
-        for share, vector in zip(mix, self.vectors, strict=False):
-            _add_multiple(combined, share, vector)
+        for index, share in enumerate(mix):
+            if index >= self._kept:
+                self._step(index - 1)
+            _add_multiple(combined, share, self.vectors[_row(index, self._kept)])
         return combined
+
+    def _step(self, last: int) -> float:
+        self._progress.advance()
+        first, new = max(last - 1, 0) if self._symmetric else 0, self._apply(self.vectors[_row(last, self._kept)])
+        return _add_direction(self.vectors, self._kept, new, first, last, self.projected)
 
 
 def _leading_ritz_pair(projected: Floats, symmetric: bool) -> tuple[float, Any]:
@@ -201,14 +208,20 @@ def _extend_normal(normal: Floats, projected: Floats, steps: int) -> float:
     return length
 
 
+@lean_step
+def _row(index: int, kept: int) -> int:
+    return index if index < kept else kept + index % 3
+
+
 @lean_kernel
-def _add_direction(vectors: Floats, new: Floats, first: int, last: int, projected: Floats) -> float:
+def _add_direction(vectors: Floats, kept: int, new: Floats, first: int, last: int, projected: Floats) -> float:
     """Append what the vectors from `first` to `last` leave of `new`, and return its length."""
     for earlier in range(first, last + 1):
-        projected[earlier, last] = dot(vectors[earlier], new)
-        _add_multiple(new, -projected[earlier, last], vectors[earlier])
+        vector = vectors[_row(earlier, kept)]
+        projected[earlier, last] = dot(vector, new)
+        _add_multiple(new, -projected[earlier, last], vector)
     left: float = dot(new, new) ** 0.5
-    projected[last + 1, last], scale, added = left, 1 / left, vectors[last + 1]
+    projected[last + 1, last], scale, added = left, 1 / left, vectors[_row(last + 1, kept)]
     for index in range(len(new)):
         added[index] = new[index] * scale
     return left
