@@ -204,3 +204,14 @@ def test_an_iteration_cut_short_says_so(score, directed, capsys):
 def test_what_has_no_answer_is_refused(call, message):
     with pytest.raises(pm.PlexmineError, match=message):
         call()
+
+
+def test_eigenvector_with_weights_far_apart_on_a_graph_too_tangled_to_factorise():
+    random = np.random.default_rng(1)
+    sources, targets = random.integers(0, 8000, (2, 40_000))
+    edges = zip(sources.tolist(), targets.tolist(), random.lognormal(0, 12, 40_000).tolist(), strict=True)
+    graph = graph_of(edges, directed=True)
+    found = pm.eigenvector(graph)
+    scores = graph.node_table().join(found.table, "node", maintain_order="left")["eigenvector"].to_numpy()
+    assert found.summary["converged"]
+    assert graph.adjacency().T @ scores / found.summary["eigenvalue"] == pytest.approx(scores, rel=1e-6, abs=1e-9)

@@ -66,7 +66,8 @@ def removal_order(links: "csr_array", communities: int) -> list[tuple[int, int]]
     sizes, ends = np.bincount(labels), np.bincount(labels, np.diff(links.indptr))
     count, removed = np.count_nonzero(sizes), list[tuple[int, int]]()
     if count < communities:
-        require_time(_SECONDS * sizes @ (ends / 2) ** 2, "girvan_newman", "Use leiden or walktrap, or a smaller view.")
+        work = float(sizes @ (ends / 2) ** 2)
+        require_time(_SECONDS * work, "girvan_newman", "Use leiden or walktrap, or a smaller view.")
         first = _busiest_edges(links, np.arange(len(labels)), labels)
         waiting, outcomes = sorted(first.values()), dict[_Removal, _Outcome]()
         rounds = _rounds(links.copy(), list(first.values()))

@@ -3,6 +3,7 @@
 Long cycles put many eigenvalues on nearly the same circle, and weights of very different sizes let the eigenvalue rest
 on scores that rounding hides. Noda's inverse iteration minds neither: it only adds positive terms, so even the smallest
 scores are accurate, and it brackets the eigenvalue. It factorises the matrix, which graphs that mix well do not allow.
+There each score goes to its geometric mean with its product, which is as accurate and takes more steps.
 """
 
 import numpy as np
@@ -30,7 +31,7 @@ def can_factorise(matrix: csr_array) -> bool:
     return bool(np.square(widths, dtype=np.float64).sum() <= _MOST_WORK)
 
 
-def inverse_iteration(matrix: csr_array, *, tolerance: float, max_iterations: int) -> Iterated:
+def positive_iteration(matrix: csr_array, *, factorise: bool, tolerance: float, max_iterations: int) -> Iterated:
     """Like `leading_eigenpair`, for a non-negative matrix whose entries all lie within strong components."""
     heaviest, nodes = matrix.data.max(), np.flatnonzero(np.diff(matrix.indptr))
     core = (matrix[nodes][:, nodes] / heaviest).tocsc()
@@ -42,9 +43,13 @@ def inverse_iteration(matrix: csr_array, *, tolerance: float, max_iterations: in
             ratios, leading = core @ scores / scores, shares[labels] > TOLERANCE
             above, below = ratios.max(), ratios[leading].min()
             converged = bool(above - below <= max(tolerance, _ROUNDING) * above)
-            if converged or steps == min(max_iterations, _MOST_STEPS):
+            if converged or steps == max_iterations or (factorise and steps == _MOST_STEPS):
                 break
-            solved = splu(above * _MARGIN * identity - core, "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve(scores * above)
+            if factorise:
+                shifted = above * _MARGIN * identity - core
+                solved = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve(scores * above)
+            else:
+                solved = scores * np.sqrt(ratios / above)
             peaks = np.zeros(len(shares))
             np.maximum.at(peaks, labels, solved)
             if not (np.isfinite(solved).all() and (solved / peaks[labels]).min() > 1e-290):

@@ -89,14 +89,17 @@ def _eigenpair(
     found = by_products(min(max_iterations, _PATIENCE))
     if found.converged or not (left := max_iterations - found.iterations):
         return found
-    from plexmine.measures.spectral.inverse_iteration import can_factorise, inverse_iteration
+    from plexmine.measures.spectral.inverse_iteration import can_factorise, positive_iteration
 
-    again = (
-        inverse_iteration(matrix, tolerance=tolerance, max_iterations=left)
-        if can_factorise(matrix)
-        else by_products(left)
-    )
-    return again._replace(iterations=found.iterations + again.iterations)
+    factorise, spent = can_factorise(matrix), found.iterations
+    if factorise or found.eigenvalue < _HEAVY_LINKS * product.heaviest:
+        most = left if factorise else (left + 1) // 2
+        found = positive_iteration(matrix, factorise=factorise, tolerance=tolerance, max_iterations=most)
+        spent += found.iterations
+    if not (factorise or found.converged) and spent < max_iterations:
+        found = by_products(max_iterations - spent)
+        spent += found.iterations
+    return found._replace(iterations=spent)
 
 
 def _stays(apply: Operator, found: Iterated, tolerance: float) -> bool:
