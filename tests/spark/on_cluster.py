@@ -88,6 +88,7 @@ def main(folder):
         "spark.eventLog.rolling.enabled": "false",
         "spark.locality.wait": "0",
         "spark.scheduler.minRegisteredResourcesRatio": "1",
+        "spark.scheduler.maxRegisteredResourcesWaitingTime": "600s",
         "spark.cores.max": "2",
         "spark.plexmine.shards": str(SHARDS),
     }
