@@ -57,7 +57,7 @@ def lart(
     multiplex = divisible_layers(graph, "lart", directed=False)
     steps, parts = steps or 3 * len(multiplex.layer_names), _parts(multiplex)
     _require_room([part for _, part in parts], steps)
-    layer_weights = np.bincount(multiplex.layer, multiplex.links.sum(axis=1), len(multiplex.layer_names))
+    layer_weights = np.bincount(multiplex.layer, multiplex.links.sum(axis=1), len(multiplex.layer_names)).astype(float)
     merges = []
     with Progress("lart, merges", multiplex.size) as progress:
         for states, part in parts:
