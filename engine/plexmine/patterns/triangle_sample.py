@@ -33,8 +33,12 @@ def triangles_an_edge(parts: Shards[Neighbours], edges: int) -> float:
     degrees = parts.total(partial(_degrees, drawn))
     # Only the smaller end's neighbours are listed, so a hub costs little. They go to the larger end, not to the driver.
     ends = np.take_along_axis(drawn, np.argsort(degrees, axis=1), axis=1)
-    closing = parts.exchange(partial(_closing, ends, parts.count), lambda _, some: np.concatenate(some))
+    closing = parts.exchange(partial(_closing, ends, parts.count), _received)
     return parts.zip(closing).total(_links_among) / 3 / max(len(drawn), 1)
+
+
+def _received(_: int, messages: list[Longs]) -> Longs:
+    return np.concatenate(messages)
 
 
 def _drawn(stride: int, part: Neighbours) -> Longs:
