@@ -112,7 +112,7 @@ def test_the_command_refuses_before_it_starts_spark(cli, folder, monkeypatch, ar
     assert message in outcome.stderr
 
 
-@pytest.mark.parametrize(("found", "message"), [(None, "pip install 'plexmine[spark]'"), (True, "needs Java 17")])
+@pytest.mark.parametrize(("found", "message"), [(None, "pip install '.[spark]'"), (True, "needs Java 17")])
 def test_what_is_missing_is_named(cli, folder, monkeypatch, found, message):
     monkeypatch.setattr("plexmine.spark.sessions.find_spec", lambda name: found)
     monkeypatch.setenv("JAVA_HOME", str(folder))

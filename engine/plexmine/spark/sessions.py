@@ -21,7 +21,7 @@ _JAVA = "Spark needs Java 17 or later"
 
 def require_pyspark() -> None:
     if find_spec("pyspark") is None:
-        raise PlexmineError("Spark needs the spark extra. Install it with: pip install 'plexmine[spark]'")
+        raise PlexmineError("Spark is an extra. Install it from plexmine's folder with: pip install '.[spark]'")
 
 
 @contextmanager
