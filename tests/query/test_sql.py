@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 import plexmine as pm
+from plexmine.query import run
 from plexmine.quoting import literal
 
 
@@ -147,3 +148,13 @@ def test_a_macro_keeps_attributes_that_are_named_like_its_parameters(tmp_path):
     pm.load(tmp_path / "pair.duckdb", edges="SELECT 'a' AS source, 'b' AS target", nodes=nodes)
     with duckdb.connect(tmp_path / "pair.duckdb", read_only=True) as bare:
         assert bare.sql("FROM edge_records()").fetchall() == [("a", "b", ["since = birth", "weights = heavy"])]
+
+
+def test_equal_calls_run_once(demo, monkeypatch):
+    asked, usual = [], run.table_by_name
+    monkeypatch.setattr(run, "table_by_name", lambda *given: asked.append(given[2]) or usual(*given))
+    rows = demo.sql("""
+        SELECT count(*) FILTER (a.degree = b.degree), count(*) FILTER (a.degree = c.degree)
+        FROM degree(since := 2022) a JOIN degree(since := 2020 + 2) b USING (node) JOIN degree() c USING (node)""")
+    assert asked == [{}, {"since": 2022}]
+    assert rows[0, 0] == demo.node_count > rows[0, 1]

@@ -31,8 +31,9 @@ def run_sql(graph: Graph, sql: str, frames: Mapping[str, object]) -> pl.DataFram
     """The rows of the last statement. Statements that write do so in one transaction, after all analyses have run."""
     if "\0" in sql:
         raise PlexmineError("The query holds a NUL character. Remove it.")
-    tables = dict(frames)
-    statements = [_with_results(graph, statement, tables) for statement in statements_of(sql)]
+    results: dict[str, tuple[str, pl.DataFrame]] = {}
+    statements = [_with_results(graph, statement, frames, results) for statement in statements_of(sql)]
+    tables = {**frames, **dict(results.values())}
     if not statements:
         raise PlexmineError("The query is empty. Try: FROM nodes LIMIT 10")
     with explained():
@@ -55,30 +56,36 @@ def run_sql(graph: Graph, sql: str, frames: Mapping[str, object]) -> pl.DataFram
         return fetch_frame(connection, _fit_for_polars(connection, statements[-1]))
 
 
-def _with_results(graph: Graph, statement: str, tables: dict[str, object]) -> str:
-    """The statement with each call replaced by the name of its result, which is added to `tables`."""
+def _with_results(
+    graph: Graph, statement: str, frames: Mapping[str, object], results: dict[str, tuple[str, pl.DataFrame]]
+) -> str:
+    """The statement with each call replaced by the name of its table. Equal calls share one, kept in `results`."""
     calls = list(calls_in(statement, catalog.entries()))
     if calls and _STORED_QUERY.match(words_of(statement)):
         raise PlexmineError(f"A view or macro cannot keep a call of {calls[0].name}. Use CREATE TABLE ... AS instead.")
     for call in reversed(calls):
-        table = _evaluate(graph, call, tables)
-        name = f"{call.name}_result_{len(tables)}"
-        tables[name] = table
+        options = _options(graph, call, frames)
+        if (key := repr((call.name, options))) not in results:
+            results[key] = f"{call.name}_result_{len(results)}", _table(graph, call.name, options)
+        name, _ = results[key]
         alias = "" if call.has_alias else f" AS {identifier(call.name)}"
         statement = f"{statement[: call.start]}{name}{alias} {statement[call.stop :]}"
     return statement
 
 
-def _evaluate(graph: Graph, call: Call, tables: Mapping[str, object]) -> pl.DataFrame:
-    options: dict[str, Any] = {}
-    if call.arguments:
-        values = ", ".join(f"({value}\n) AS {identifier(option)}" for option, value in call.arguments.items())
-        rows = run_sql(graph, f"SELECT {values}", tables)
-        if rows.height != 1:
-            raise PlexmineError(f"Each option of {call.name} takes one value. Write several as a list: ['a', 'b'].")
-        options = rows.row(0, named=True)
+def _options(graph: Graph, call: Call, frames: Mapping[str, object]) -> dict[str, Any]:
+    if not call.arguments:
+        return {}
+    values = ", ".join(f"({value}\n) AS {identifier(option)}" for option, value in call.arguments.items())
+    rows = run_sql(graph, f"SELECT {values}", frames)
+    if rows.height != 1:
+        raise PlexmineError(f"Each option of {call.name} takes one value. Write several as a list: ['a', 'b'].")
+    return rows.row(0, named=True)
+
+
+def _table(graph: Graph, name: str, options: dict[str, Any]) -> pl.DataFrame:
     part = options.pop("part", None)
-    table, notes = table_by_name(graph, call.name, options, str(part or "table"))
+    table, notes = table_by_name(graph, name, options, str(part or "table"))
     for text in notes:
         note(text)
     return table
