@@ -158,3 +158,9 @@ def test_equal_calls_run_once(demo, monkeypatch):
         FROM degree(since := 2022) a JOIN degree(since := 2020 + 2) b USING (node) JOIN degree() c USING (node)""")
     assert asked == [{}, {"since": 2022}]
     assert rows[0, 0] == demo.node_count > rows[0, 1]
+
+
+def test_the_syntax_is_checked_before_an_analysis_runs(demo, monkeypatch):
+    monkeypatch.delattr(run, "table_by_name")
+    with pytest.raises(pm.PlexmineError, match="syntax error"):
+        demo.sql("FROM betweenness() ORDER BY BY")

@@ -63,6 +63,9 @@ def _with_results(
     calls = list(calls_in(statement, catalog.entries()))
     if calls and _STORED_QUERY.match(words_of(statement)):
         raise PlexmineError(f"A view or macro cannot keep a call of {calls[0].name}. Use CREATE TABLE ... AS instead.")
+    if calls:
+        with explained():
+            duckdb.extract_statements(statement)  # so that a slip in the syntax costs no analysis
     for call in reversed(calls):
         options = _options(graph, call, frames)
         if (key := repr((call.name, options))) not in results:
