@@ -36,8 +36,14 @@ _FOR_ANALYSES = {name for name in (*vars(GraphData), *GraphData.__annotations__)
 }
 
 
+class _Tidy(type):
+    def __dir__(cls) -> list[str]:
+        """`help` lists the class's names, and so does IPython's Tab without jedi."""
+        return [name for name in super().__dir__() if name not in _FOR_ANALYSES]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Graph(GraphData):
+class Graph(GraphData, metaclass=_Tidy):
     """A network in a database file, or a part of it. It is immutable and cheap, and always sees the latest data.
 
     Nodes have one fixed order, that of `node_ids`; matrices and per-node arrays follow it.
