@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 import plexmine as pm
-from benchmarks.labelled_networks import EGOS, load_caltech, load_cora, load_ego, load_polblogs
+from benchmarks.inputs.labelled import EGOS, load_caltech, load_cora, load_ego, load_polblogs
 from benchmarks.measure import data_folder, print_header, print_row
 
 NETWORKS: dict[str, Callable[[Path], Iterable[pm.Graph]]] = {

@@ -13,10 +13,10 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.attributed_data import load_facebook_pages, load_twitch
-from benchmarks.labelled_networks import load_caltech, load_cora, load_polblogs
+from benchmarks.inputs.attributed import load_facebook_pages, load_twitch
+from benchmarks.inputs.labelled import load_caltech, load_cora, load_polblogs
+from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, run_command
-from benchmarks.networks import planted_network, work_folder
 from benchmarks.published_searches import bagc_bound, pics_bits
 from tests.attributed.planted import crossed, faint
 

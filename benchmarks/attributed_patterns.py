@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
-from benchmarks.attributed_data import load_facebook_pages, load_lastfm, load_twitch
-from benchmarks.hidden_groups import best_overlaps, hidden_groups
-from benchmarks.labelled_networks import load_caltech, load_cora
+from benchmarks.inputs.attributed import load_facebook_pages, load_lastfm, load_twitch
+from benchmarks.inputs.hidden_groups import best_overlaps, hidden_groups
+from benchmarks.inputs.labelled import load_caltech, load_cora
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 from plexmine.patterns.community_chances import density_p_value
 

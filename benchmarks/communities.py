@@ -21,9 +21,9 @@ import polars as pl
 from scipy.sparse import csr_array, triu
 
 import plexmine as pm
+from benchmarks.inputs.networks import SIZES, named_database, planted_network
+from benchmarks.inputs.real_networks import NETWORKS, WITH_KNOWN_GROUPS, known_groups, load_network
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
-from benchmarks.networks import SIZES, named_database, planted_network
-from benchmarks.real_networks import NETWORKS, WITH_KNOWN_GROUPS, known_groups, load_network
 from plexmine import catalog
 from plexmine.communities.partition import modularity
 from plexmine.core.options import REQUIRED, options_of

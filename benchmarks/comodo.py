@@ -16,9 +16,9 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.attributed_data import load_facebook_pages, load_lastfm, load_twitch
+from benchmarks.inputs.attributed import load_facebook_pages, load_lastfm, load_twitch
+from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
-from benchmarks.networks import planted_network, work_folder
 from plexmine.patterns.community_qualities import QUALITIES
 
 TEXTBOOK = {"k": 20, "min_size": 10, "max_length": 5, "keep_redundant": True}

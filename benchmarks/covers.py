@@ -16,9 +16,9 @@ from scipy.sparse import triu
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import SIZES, named_database, planted_network
+from benchmarks.inputs.real_networks import load_network
 from benchmarks.measure import best_of, data_folder, print_header, print_row
-from benchmarks.networks import SIZES, named_database, planted_network
-from benchmarks.real_networks import load_network
 
 _PEER_SECONDS = 10
 _STARTS = 100

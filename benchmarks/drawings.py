@@ -15,9 +15,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 import plexmine as pm
+from benchmarks.inputs.networks import SIZES, named_database, planted_network
+from benchmarks.inputs.real_networks import load_network
 from benchmarks.measure import best_of, data_folder, print_header, print_row, time_command
-from benchmarks.networks import SIZES, named_database, planted_network
-from benchmarks.real_networks import load_network
 from plexmine.plots.drawings.groups import Groups
 from plexmine.plots.drawings.layout import layout
 

@@ -12,8 +12,8 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import add_choices, parser_of
+from benchmarks.inputs.networks import SIZES, named_database, named_edges, work_folder
 from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
-from benchmarks.networks import SIZES, named_database, named_edges, work_folder
 
 CALLS: dict[str, dict[str, Any]] = {
     "degree_distribution": {},

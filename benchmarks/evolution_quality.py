@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import breadth_first_order
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.real_networks import load_network
 from benchmarks.measure import data_folder, print_header, print_row
-from benchmarks.real_networks import load_network
 
 NETWORKS = ("as20000102", "lastfm-asia", "twitch-engb", "ego-facebook")
 

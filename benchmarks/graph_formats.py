@@ -16,8 +16,8 @@ import polars as pl
 import scipy.io
 
 import plexmine as pm
+from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.measure import best_of, print_header, print_row
-from benchmarks.networks import planted_network, work_folder
 from plexmine.formats.graph_files import read_graph
 
 READERS: dict[str, tuple[str, Callable[[str], object]]] = {

@@ -13,10 +13,10 @@ from scipy.optimize import quadratic_assignment
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import planted_network, work_folder
+from benchmarks.inputs.real_networks import load_network
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
-from benchmarks.networks import planted_network, work_folder
 from benchmarks.proximity import sql_and_command
-from benchmarks.real_networks import load_network
 
 _LOST = 0.02
 

@@ -12,8 +12,8 @@ from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_s
 import plexmine as pm
 from benchmarks import guided_peers
 from benchmarks.arguments import parser_of
-from benchmarks.attributed_data import load_facebook_pages
-from benchmarks.labelled_networks import documents, load_cora, pages, shuffled, tuning_networks
+from benchmarks.inputs.attributed import load_facebook_pages
+from benchmarks.inputs.labelled import documents, load_cora, pages, shuffled, tuning_networks
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 from plexmine.quoting import literal
 from tests.attributed.planted import crossed, faint, patchy

@@ -13,7 +13,7 @@ from sknetwork.gnn import GNNClassifier
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.labelled_networks import load_caltech, load_cora
+from benchmarks.inputs.labelled import load_caltech, load_cora
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
 from plexmine.attributed.features import node_features
 

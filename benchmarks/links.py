@@ -9,9 +9,9 @@ from scipy import sparse
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import named_database
+from benchmarks.inputs.real_networks import NETWORKS
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
-from benchmarks.networks import named_database
-from benchmarks.real_networks import NETWORKS
 
 LEARNERS = ["boosting", "tree", "borda", "kemeny"]
 SCORES = ["common_neighbours", "jaccard", "cosine", "adamic_adar", "resource_allocation", "preferential_attachment"]

@@ -12,8 +12,8 @@ import duckdb
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import work_folder
 from benchmarks.measure import best_of, in_fresh_process, print_header, print_row
-from benchmarks.networks import work_folder
 from plexmine.quoting import literal
 
 CAP = 8 * 10**9

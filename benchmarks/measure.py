@@ -62,14 +62,14 @@ def print_row(cells: Sequence[object]) -> None:
     )
 
 
-def reset_peak() -> None:
+def reset_peak(process: int | str = "self") -> None:
     """Let `peak_megabytes` start again from what the process holds now."""
-    Path("/proc/self/clear_refs").write_text("5")
+    Path(f"/proc/{process}/clear_refs").write_text("5")
 
 
-def peak_megabytes() -> float:
+def peak_megabytes(process: int | str = "self") -> float:
     # Not ru_maxrss, which starts at the parent's peak.
-    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
     return int(peak[1]) / 1024 if peak else float("nan")
 
 

@@ -16,8 +16,8 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import add_choices, parser_of
+from benchmarks.inputs.networks import SIZES, named_database, named_edges, work_folder
 from benchmarks.measure import Timed, best_of, data_folder, print_header, print_row
-from benchmarks.networks import SIZES, named_database, named_edges, work_folder
 
 REAL = {
     "hepth": ("cit-hepth/cit-HepTh.txt.gz", {"separator": "\t", "comment_prefix": "#", "has_header": False}),

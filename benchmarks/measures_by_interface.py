@@ -7,8 +7,8 @@ from typing import Any
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import named_database
 from benchmarks.measure import best_of, print_header, print_row, run_command
-from benchmarks.networks import named_database
 
 CALLS: dict[str, dict[str, Any]] = {
     "overview": {},

@@ -14,8 +14,8 @@ import numpy as np
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
-from benchmarks.networks import planted_network, work_folder
 from plexmine.multiplex.communities.modularity import MultiplexModularity
 from plexmine.multiplex.states import multiplex_of
 

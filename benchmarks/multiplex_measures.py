@@ -13,9 +13,9 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import add_choices, parser_of
+from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
 from benchmarks.multiplex_peers import PEERS, Peers
-from benchmarks.networks import planted_network, work_folder
 
 CALLS: dict[str, tuple[str, dict[str, Any]]] = {
     "aggregate": ("aggregate_layers", {"method": "count"}),

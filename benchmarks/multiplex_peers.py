@@ -13,7 +13,7 @@ import polars as pl
 from scipy.sparse import triu
 
 import plexmine as pm
-from benchmarks.networks import work_folder
+from benchmarks.inputs.networks import work_folder
 
 
 class Rival(NamedTuple):

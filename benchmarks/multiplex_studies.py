@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 import plexmine as pm
+from benchmarks.inputs.real_networks import known_groups, load_network
 from benchmarks.measure import data_folder, print_header, print_row
 from benchmarks.multiplex_communities import real_multiplex
-from benchmarks.real_networks import known_groups, load_network
 
 ONE_GRAPH = ("licod", "louvain", "walktrap", "girvan_newman", "infomap")
 MULTIPLEX = ("multiplex_leiden", "mux_licod", "lart", "multi_objective", "multiplex_infomap")

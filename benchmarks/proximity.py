@@ -13,9 +13,9 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import SIZES, named_database
+from benchmarks.inputs.real_networks import load_network
 from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
-from benchmarks.networks import SIZES, named_database
-from benchmarks.real_networks import load_network
 from plexmine.quoting import literal
 
 INPUTS = "G10k,G1M,twitch-engb,facebook-pages,cit-hepth"

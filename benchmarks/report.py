@@ -19,8 +19,8 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.inputs.networks import SIZES, planted_network, work_folder
 from benchmarks.measure import data_folder, print_header, print_row, time_command
-from benchmarks.networks import SIZES, planted_network, work_folder
 from plexmine.reports.findings import SectionName
 from plexmine.reports.inquiry import inquire
 from plexmine.reports.study import Study

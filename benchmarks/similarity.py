@@ -14,10 +14,10 @@ from scipy import sparse
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.attributed_data import load_facebook_pages
+from benchmarks.inputs.attributed import load_facebook_pages
+from benchmarks.inputs.networks import work_folder
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row
 from benchmarks.measures import REAL, Input
-from benchmarks.networks import work_folder
 from plexmine.settings import thread_count
 
 K = 10

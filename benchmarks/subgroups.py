@@ -18,9 +18,9 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.attributed_data import load_facebook_pages, load_lastfm
+from benchmarks.inputs.attributed import load_facebook_pages, load_lastfm
+from benchmarks.inputs.networks import work_folder
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
-from benchmarks.networks import work_folder
 
 TEXTBOOK = {"k": 20, "a": 1, "min_size": 1, "keep_redundant": True}
 SMALL_PEERS = ["pysubgroup-apriori", "pysubgroup-dfs", "sd4py-bsd", "sd4py-sdmap"]

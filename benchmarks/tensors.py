@@ -18,10 +18,10 @@ from scipy.sparse.linalg import svds
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import work_folder
+from benchmarks.inputs.real_networks import load_network
+from benchmarks.inputs.tensors import FLOW_MODES, flows, hour, load_tagging, scan
 from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, run_command
-from benchmarks.networks import work_folder
-from benchmarks.real_networks import load_network
-from benchmarks.tensor_data import FLOW_MODES, flows, hour, load_tagging, scan
 from plexmine.core.network import Network
 from plexmine.core.threads import libraries_on_one_thread
 from plexmine.quoting import literal

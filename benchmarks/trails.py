@@ -14,8 +14,8 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.measure import best_of, in_fresh_process, print_header, print_row
-from benchmarks.networks import planted_network, work_folder
 
 SIZES = {"small": 1, "large": 10}
 PLACES, TRAIL_LENGTH = 5_000, 11

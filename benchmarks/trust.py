@@ -12,9 +12,9 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
+from benchmarks.inputs.networks import named_database, planted_network, work_folder
+from benchmarks.inputs.trust import generated_votes, precision_and_recall, vote_graph, with_rings
 from benchmarks.measure import best_of, in_fresh_process, print_header, print_row, run_command
-from benchmarks.networks import named_database, planted_network, work_folder
-from benchmarks.trust_inputs import generated_votes, precision_and_recall, vote_graph, with_rings
 from benchmarks.trust_peers import numpy_propagation, scipy_central, scipy_filtering, vote_matrices
 
 _BY_INTERFACE = ("First call", "Again", "SQL", "Command", "MB")

@@ -10,10 +10,9 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
-from benchmarks.measure import data_folder, print_header, print_row
-from benchmarks.networks import planted_network
-from benchmarks.real_networks import NETWORKS, load_network
-from benchmarks.trust_inputs import (
+from benchmarks.inputs.networks import planted_network
+from benchmarks.inputs.real_networks import NETWORKS, load_network
+from benchmarks.inputs.trust import (
     attack_outcome,
     attack_votes,
     movielens_votes,
@@ -21,6 +20,7 @@ from benchmarks.trust_inputs import (
     vote_graph,
     with_rings,
 )
+from benchmarks.measure import data_folder, print_header, print_row
 
 _SEEDS = range(5)
 _RULES = {

@@ -16,7 +16,7 @@ from typing import Any
 
 import plexmine as pm
 from benchmarks.everything.calls import options_for, shapes_for
-from benchmarks.everything.shapes import database
+from benchmarks.inputs.shapes import database
 from benchmarks.measure import peak_megabytes, reset_peak
 from plexmine import catalog
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
 import plexmine as pm
-from benchmarks.labelled_networks import documents, load_caltech, load_cora, shuffled, thinned
+from benchmarks.inputs.labelled import documents, load_caltech, load_cora, shuffled, thinned
 from plexmine.attributed.features import node_features
 from plexmine.attributed.guided import cells
 from plexmine.attributed.guided.coordinates import Centred, centred_attributes, principal_directions

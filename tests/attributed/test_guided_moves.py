@@ -5,7 +5,7 @@ import pytest
 from scipy.special import entr
 
 import plexmine as pm
-from benchmarks.labelled_networks import load_caltech, load_polblogs
+from benchmarks.inputs.labelled import load_caltech, load_polblogs
 from plexmine.attributed.features import node_features
 from plexmine.attributed.guided import composite_modularity
 from plexmine.attributed.guided.entropies import Attempts, PairEntropy, ValueEntropy

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import plexmine as pm
-from benchmarks.labelled_networks import load_polblogs
+from benchmarks.inputs.labelled import load_polblogs
 from plexmine.attributed.features import node_features
 from plexmine.attributed.guided.augmented_walk import AugmentedWalk
 from tests.attributed.guided_inputs import dense_blocks, dense_links, divided, labels_of, random_graph

@@ -7,7 +7,7 @@ from scipy.sparse import block_diag, csr_array
 from sklearn.metrics import normalized_mutual_info_score
 
 import plexmine as pm
-from benchmarks.networks import planted_network
+from benchmarks.inputs.networks import planted_network
 from plexmine.communities.partition import cover_result, partition_result
 from tests.communities.partition_inputs import (
     assortative,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import plexmine as pm
-from benchmarks.real_networks import load_network
+from benchmarks.inputs.real_networks import load_network
 
 
 @pytest.fixture(scope="module")

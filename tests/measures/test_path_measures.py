@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 
 import plexmine as pm
-from benchmarks.networks import planted_network
+from benchmarks.inputs.networks import planted_network
 from plexmine.measures.search.brandes import dependencies, edge_betweenness
 from tests.measures.twins import Twins, assert_same, by_node, every_kind, lettered, of_networkx, scattered, small_twins
 from tests.support.graphs import graph_of

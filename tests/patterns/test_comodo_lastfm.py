@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 import plexmine as pm
-from benchmarks.attributed_data import load_lastfm
+from benchmarks.inputs.attributed import load_lastfm
 from plexmine.patterns.community_qualities import QUALITIES
 from tests.patterns.brute_force_communities import BruteForce, assert_is_top
 

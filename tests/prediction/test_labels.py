@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import plexmine as pm
-from benchmarks.labelled_networks import load_caltech, load_cora
+from benchmarks.inputs.labelled import load_caltech, load_cora
 from plexmine.prediction.labels.stacking import weigh
 from tests.support.graphs import graph_of
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 
 import plexmine as pm
-from benchmarks.networks import planted_network
+from benchmarks.inputs.networks import planted_network
 from plexmine.core.arrays import Adjacency
 from plexmine.proximity.center.connecting import connect
 from plexmine.proximity.center.extract import Nearness, extract

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import plexmine as pm
-from benchmarks.networks import planted_network
+from benchmarks.inputs.networks import planted_network
 from plexmine.proximity.graphs.matching import best_matching
 from tests.proximity.dense import graph_from, random_matrix
 from tests.support.graphs import from_networkx

@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import plexmine as pm
-from benchmarks.networks import planted_network
-from benchmarks.real_networks import load_network
+from benchmarks.inputs.networks import planted_network
+from benchmarks.inputs.real_networks import load_network
 from plexmine.proximity.walks.parts import nesting_of
 from tests.proximity.dense import as_matrix, graph_from, random_matrix, walk_scores
 from tests.support.graphs import graph_of

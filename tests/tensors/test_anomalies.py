@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import plexmine as pm
-from benchmarks.tensor_data import FLOW_MODES, flows, hour, scan
+from benchmarks.inputs.tensors import FLOW_MODES, flows, hour, scan
 from plexmine.tensors.streams.falls import falls
 from plexmine.tensors.streams.outages import outages
 from tests.tensors.dense import graph_of, low_rank, times, top_vectors, unfold

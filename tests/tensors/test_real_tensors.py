@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 import plexmine as pm
-from benchmarks.tensor_data import load_tagging
+from benchmarks.inputs.tensors import load_tagging
 
 
 def test_lastfm_is_fitted_as_well_as_by_the_tensor_toolbox(data):

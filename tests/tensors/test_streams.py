@@ -4,7 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import plexmine as pm
-from benchmarks.tensor_data import FLOW_MODES, flows, hour, scan
+from benchmarks.inputs.tensors import FLOW_MODES, flows, hour, scan
 from tests.tensors.dense import distance, error_of, factors_of, graph_of, hooi, low_rank, summed, top_vectors, unfold
 
 DAILY = {"modes": FLOW_MODES, "every": "day"}

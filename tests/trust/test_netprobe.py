@@ -7,9 +7,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import plexmine as pm
-from benchmarks.networks import planted_network
-from benchmarks.real_networks import load_network
-from benchmarks.trust_inputs import precision_and_recall, with_rings
+from benchmarks.inputs.networks import planted_network
+from benchmarks.inputs.real_networks import load_network
+from benchmarks.inputs.trust import precision_and_recall, with_rings
 from plexmine.trust.fraud.twins import find_twins
 from plexmine.trust.fraud.wires import Wires
 from tests.support.graphs import from_networkx, graph_of, scores

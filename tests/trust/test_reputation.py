@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import plexmine as pm
-from benchmarks.trust_inputs import attack_outcome, attack_votes, generated_votes, movielens_votes, vote_graph
+from benchmarks.inputs.trust import attack_outcome, attack_votes, generated_votes, movielens_votes, vote_graph
 from tests.support.graphs import graph_of, scores
 
 TIMED = ("source", "target", "weight", "time")

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 import plexmine as pm
-from benchmarks.attributed_data import load_lastfm
-from benchmarks.hidden_groups import best_overlaps, hidden_groups
-from benchmarks.labelled_networks import load_cora
+from benchmarks.inputs.attributed import load_lastfm
+from benchmarks.inputs.hidden_groups import best_overlaps, hidden_groups
+from benchmarks.inputs.labelled import load_cora
 from tests.attributed.described.all_subsets import groups_of, selected
 
 METHODS = ["dcm", "gamer", "copam", "scpm", "mimag", "label_communities"]

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
 import plexmine as pm
-from benchmarks.labelled_networks import load_ego
+from benchmarks.inputs.labelled import load_ego
 from plexmine.attributed.models.cesna_fit import Problem
 from tests.attributed.models.dense import graph_from, random_matrices, seeds
 from tests.attributed.planted import crossed, faint

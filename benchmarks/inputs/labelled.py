@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
-from benchmarks.attributed_data import load_facebook_pages
+from benchmarks.inputs.attributed import load_facebook_pages
 
 EGOS = (0, 107, 348, 414, 686, 698, 1684, 1912, 3437, 3980)
 

@@ -1,6 +1,6 @@
 """The searches and a SQL analysis on Spark beside DuckDB: time, shuffled bytes and the driver's memory.
 
-    python -m benchmarks.spark [--edges N ...] [--only NAME ...] [--prepare]
+    python -m benchmarks.studies.spark [--edges N ...] [--only NAME ...] [--prepare]
 
 Spark runs as a `local-cluster` with an executor process for each core, so that the driver's memory is its own.
 """
@@ -18,8 +18,8 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 import plexmine as pm
+from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.measure import in_fresh_process, peak_megabytes, print_header, print_row, reset_peak
-from benchmarks.networks import planted_network, work_folder
 from plexmine.settings import thread_count
 from plexmine.spark.sessions import started
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
-from benchmarks.networks import planted_network, work_folder
+from benchmarks.inputs.networks import planted_network, work_folder
 
 _SEED = 77
 _SECONDS = 5 * 365 * 86_400

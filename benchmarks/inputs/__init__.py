@@ -1,0 +1,1 @@
+"""Generated and public inputs, shared by the benchmarks and the tests."""
