@@ -3,6 +3,7 @@
 from typing import Any
 
 import plexmine as pm
+from benchmarks.measure import data_folder
 from plexmine import catalog
 
 ON_VOTES = (
@@ -40,7 +41,7 @@ _FROM_NODES = {
 def shapes_for(name: str) -> tuple[str, ...]:
     if catalog.find(name).is_generator():
         return ("hubs",)  # only its size counts
-    return ("votes",) if name in ON_VOTES else ("hubs", "islands", "layers")
+    return ("votes",) if name in ON_VOTES else ("hubs", "islands", "layers", *["real"] * bool(data_folder()))
 
 
 def options_for(name: str, graph: pm.Graph, edges: int) -> dict[str, Any]:

@@ -12,20 +12,22 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr
+from pathlib import Path
 from typing import Any
 
 import plexmine as pm
 from benchmarks.everything.calls import options_for, shapes_for
+from benchmarks.everything.spellings import sql_call
 from benchmarks.inputs.shapes import database
 from benchmarks.measure import peak_megabytes, reset_peak
 from plexmine import catalog
 
-_WARM_UP_EDGES = 2000
+TINY = 2000
 _DEAF_AFTER = 8.0
 
 
-def time_python(name: str, shape: str, edges: int, limit: float) -> dict[str, Any]:
-    """Seconds, processor seconds, peak memory and the outcome: done, cut short, refused, stopped or deaf."""
+def time_call(name: str, shape: str, edges: int, limit: float, *, in_sql: bool = False) -> dict[str, Any]:
+    """Seconds, processor seconds, peak memory and the outcome: done, warned, refused, stopped or deaf."""
     file = database(shape, edges)
     options = options_for(name, pm.open(file), edges)
     row: dict[str, Any] = {"analysis": name, "shape": shape, "edges": edges}
@@ -42,14 +44,18 @@ def time_python(name: str, shape: str, edges: int, limit: float) -> dict[str, An
 
     try:
         with _interrupted_after(limit, give_up), redirect_stderr(said):
-            function = getattr(pm, name)
-            _ = (function(**options) if catalog.find(name).is_generator() else function(pm.open(file), **options)).table
+            _ = pm.open(file).sql(sql_call(name, options)) if in_sql else _table(name, file, options)
     except pm.PlexmineError as error:
         return finished("refused", str(error))
     except KeyboardInterrupt:
         return finished("stopped", f"{time.process_time() - spent - limit:.1f} processor seconds after Ctrl-C")
     warnings = [line for line in said.getvalue().splitlines() if line.startswith(("Warning", "Compiling"))]
     return finished("warned" if warnings else "done", " ".join(warnings))
+
+
+def _table(name: str, file: Path, options: dict[str, Any]) -> object:
+    graphs = [] if catalog.find(name).is_generator() else [pm.open(file)]
+    return getattr(pm, name)(*graphs, **options).table
 
 
 @contextmanager
@@ -88,9 +94,9 @@ def main() -> None:
         for shape in shapes_for(name):
             if chosen.shapes and shape not in chosen.shapes and shape != "votes":
                 continue
-            time_python(name, shape, _WARM_UP_EDGES, 60)
+            time_call(name, shape, TINY, 60)
             for edges in map(int, chosen.edges.split(",")):
-                row = time_python(name, shape, edges, chosen.limit)
+                row = time_call(name, shape, edges, chosen.limit)
                 print(json.dumps(row), flush=True)
                 if row["outcome"] in ("stopped", "refused"):
                     break

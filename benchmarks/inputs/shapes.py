@@ -10,6 +10,8 @@ import polars as pl
 
 import plexmine as pm
 from benchmarks.inputs.networks import planted_network, work_folder
+from benchmarks.inputs.real_networks import load_network
+from benchmarks.measure import data_folder
 
 _SEED = 77
 _SECONDS = 5 * 365 * 86_400
@@ -71,11 +73,21 @@ def _votes(count: int, random: np.random.Generator) -> dict[str, Any]:
     }
 
 
+def _real(count: int, random: np.random.Generator) -> dict[str, Any]:
+    """A sample of the edges of facebook-pages, in three layers, with attributes that follow its communities."""
+    graph = load_network("facebook-pages", data_folder())
+    communities = pm.leiden(graph).table.sort(pl.col("node").cast(pl.Int64))["community"].to_numpy()
+    edges = graph.edges().select(pl.col("source", "target").cast(pl.Int64)).sort("source", "target")
+    edges = edges.sample(fraction=1, shuffle=True, seed=_SEED).head(count)
+    return {"edges": _events(edges, 3, random), "nodes": _people(communities, random)}
+
+
 SHAPES: dict[str, Callable[[int, np.random.Generator], dict[str, Any]]] = {
     "hubs": _hubs,
     "islands": _islands,
     "layers": _layers,
     "votes": _votes,
+    "real": _real,
 }
 
 

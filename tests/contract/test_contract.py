@@ -10,11 +10,11 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import plexmine as pm
+from benchmarks.everything.spellings import flags, sql_call
 from plexmine import catalog
 from plexmine.core.macros import set_based_analyses
 from plexmine.core.options import options_of
 from plexmine.core.relations import parameters_of, sql_file
-from plexmine.quoting import identifier, literal
 from tests.contract.case import Refused, Together
 from tests.contract.networks import ODD_NETWORKS, firm
 from tests.contract.running import ANALYSES, CASES, GENERATORS, rows_or_a_reason, run, same
@@ -46,25 +46,6 @@ def shuffled():
 @cache
 def odd_network(kind):
     return ODD_NETWORKS[kind]()
-
-
-def sql_call(name, options):
-    def value(each):
-        is_map = isinstance(each, dict)
-        return f"MAP({literal(list(each))}, {literal(list(each.values()))})" if is_map else literal(each)
-
-    return f"FROM {name}({', '.join(f'{identifier(option)} := {value(each)}' for option, each in options.items())})"
-
-
-def flags(options):
-    for option, value in options.items():
-        flag = option.replace("_", "-")
-        if isinstance(value, bool):
-            yield f"--{flag}" if value else f"--no-{flag}"
-        elif isinstance(value, dict):
-            yield from (f"--{flag}={key}={each}" for key, each in value.items())
-        else:
-            yield f"--{flag}={','.join(map(str, value)) if isinstance(value, list) else value}"
 
 
 @every_entry
