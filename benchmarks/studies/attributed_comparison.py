@@ -1,15 +1,15 @@
 """Every method for attributed networks, on four public ones whose known groups are hidden.
 
-PLEXMINE_DATA=FOLDER python -m benchmarks.attributed_comparison [--networks NAME ...] [--methods NAME ...]
+PLEXMINE_DATA=FOLDER python -m benchmarks.studies.attributed_comparison [--only Cora,...] [--methods NAME ...]
 """
 
-import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.inputs.labelled import EGOS, load_caltech, load_cora, load_ego, load_polblogs
 from benchmarks.measure import data_folder, print_header, print_row
 
@@ -30,14 +30,12 @@ COLUMNS = {
     "nmi": ("NMI", ".2f"),
     "overlapping_nmi": ("Overlapping NMI", ".2f"),
     "f1": ("F1", ".2f"),
-    "seconds": ("Seconds", ".2f"),
 }
 
 
-def compared(graphs: Iterable[pm.Graph], methods: list[str] | None, time_limit: float | None) -> pl.DataFrame:
+def compared(graphs: Iterable[pm.Graph], methods: list[str] | None) -> pl.DataFrame:
     """Each method's means over the graphs, the best agreement first."""
-    options = {"methods": methods, "reference": "truth", "time_limit": time_limit, "timed": True}
-    tables = pl.concat(pm.compare_methods(graph, **options).table for graph in graphs)
+    tables = pl.concat(pm.compare_methods(graph, methods=methods, reference="truth").table for graph in graphs)
     # A method that finds nothing agrees with nothing.
     tables = tables.with_columns(pl.col("overlapping_nmi", "f1").fill_null(0))
     means = tables.group_by("method").agg(pl.col(list(COLUMNS)).mean(), all_partitions=~pl.col("nmi").has_nulls())
@@ -49,18 +47,14 @@ def compared(graphs: Iterable[pm.Graph], methods: list[str] | None, time_limit: 
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS))
+    parser = parser_of(__doc__, NETWORKS)
     parser.add_argument("--methods", nargs="+")
-    parser.add_argument("--time-limit", type=float, help="for the exhaustive searches")
     given = parser.parse_args()
     if not (data := data_folder()):
         parser.error("Set PLEXMINE_DATA.")
-    # So that no method's time holds the import of its libraries.
-    pm.compare_methods(load_ego(":memory:", data, 3980), methods=given.methods, reference="truth")
     print_header("Network", "Method", *(title for title, _ in COLUMNS.values()))
-    for name in given.networks:
-        for method, *values in compared(NETWORKS[name](data), given.methods, given.time_limit).rows():
+    for name in given.only:
+        for method, *values in compared(NETWORKS[name](data), given.methods).rows():
             forms = (form for _, form in COLUMNS.values())
             cells = ("" if value is None else format(value, form) for value, form in zip(values, forms, strict=True))
             print_row([name, f"`{method}`", *cells])

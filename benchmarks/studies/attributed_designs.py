@@ -1,23 +1,23 @@
-"""The community methods that attributes guide: python -m benchmarks.guided [--only PART,...]"""
+"""The attributed methods on planted groups, the defaults of `attributed_leiden`, and the papers' searches.
 
-import tempfile
+PLEXMINE_DATA=FOLDER python -m benchmarks.studies.attributed_designs [--only planted,models,defaults,held_out,searches]
+"""
+
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
 
 import plexmine as pm
-from benchmarks import guided_peers
 from benchmarks.arguments import parser_of
-from benchmarks.inputs.attributed import load_facebook_pages
-from benchmarks.inputs.labelled import documents, load_cora, pages, shuffled, tuning_networks
-from benchmarks.measure import best_of, data_folder, in_fresh_process, print_header, print_row, time_command
-from plexmine.quoting import literal
+from benchmarks.inputs.labelled import load_caltech, load_cora, load_polblogs, shuffled, tuning_networks
+from benchmarks.measure import data_folder, print_header, print_row
+from benchmarks.studies.published_searches import bagc_bound, pics_bits
 from tests.attributed.planted import crossed, faint, patchy
 
+MODELS = ("pics", "cesna", "bagc")
 METHODS: list[tuple[str, dict[str, Any]]] = [
     ("attributed_leiden", {}),
     ("attribute_weights", {}),
@@ -87,57 +87,39 @@ def held_out() -> None:
             print_row([name, *(f"{x:.3f}" for x in (plain.mean(), ours.mean(), gains.mean(), gains[0], gains.min()))])
 
 
-def _timed(path: Path, name: str, options: dict[str, Any]) -> tuple[float, float]:
-    """Each call opens the file anew, so that it reads the links and the attributes."""
-    getattr(pm, name)(patchy().graph, **options)
-    call = ", ".join(f"{option} := {literal(value)}" for option, value in (options | {"ignore": ["page_type"]}).items())
-    python = best_of(lambda: getattr(pm, name)(pm.open(path), ignore=["page_type"], **options), 1)
-    return python.seconds, best_of(lambda: pm.open(path).sql(f"FROM {name}({call})"), 1).seconds
+def models() -> None:
+    """The F1 with the planted groups, over five networks each."""
+    designs = {
+        "Crossed": partial(crossed, blocks=3, kinds=3),
+        "Faint": partial(faint, degree=20, mixing=0.55, fidelity=0.4),
+    }
+    print_header("F1", "`leiden`", "Attributes alone", *(f"`{name}`" for name in MODELS))
+    for network, design in designs.items():
+        rows = []
+        for seed in range(10, 15):
+            graph, groups, *_ = design(seed)
+            found = [pm.leiden(graph), pm.bagc(graph.view(edge_filter="false"), communities=groups.max() + 1)]
+            found += [getattr(pm, name)(graph) for name in MODELS]
+            truth = graph.node_table(group=groups)
+            rows.append([pm.compare_partitions(graph, partition=each, reference=truth).summary["f1"] for each in found])
+        print_row([network, *(f"{each:.2f}" for each in np.mean(rows, axis=0))])
 
 
-def speed() -> None:
+def searches() -> None:
     if not (data := data_folder()):
         return
-    with tempfile.TemporaryDirectory() as folder:
-        load_facebook_pages(path := Path(folder) / "pages.duckdb", data)
-        print_header("facebook-pages", "Python", "SQL", "Command", "Peak MB")
-        for name, options in METHODS:
-            (python, sql), peak = in_fresh_process(_timed, path, name, options)
-            flags = [f"--{option}={value}" for option, value in (options | {"ignore": "page_type"}).items()]
-            shell = time_command(name.replace("_", "-"), path, *flags)
-            print_row([title(name, options), python, sql, shell, round(peak)])
-
-
-def scale() -> None:
-    graphs = [documents(size, 9, degree=10) for size in (1_000, 10_000, 100_000)]
-    print_header("Seconds", "1,000 nodes", "10,000", "100,000")
-    for name, options in METHODS:
-        run = partial(getattr(pm, name), ignore=["truth"], **options)
-        print_row([title(name, options), *(best_of(partial(run, graph), 2, 1).seconds for graph in graphs)])
-
-
-def peers() -> None:
-    print_header("Network", "Peer", "Seconds", "NMI", "attributed_leiden", "NMI", "Ratio")
-    networks = {"documents, 100,000": documents(100_000, 9, degree=10)}
-    if data := data_folder():
-        networks = {"Cora": load_cora(":memory:", data), "facebook-pages": pages(data)} | networks
-    for name, each in networks.items():
-        truth, inputs = each.nodes()["truth"], guided_peers.matrices(each)
-        peer = best_of(partial(guided_peers.pipeline, *inputs), 2)
-        ours = best_of(partial(pm.attributed_leiden, each, ignore=["truth"]), 2)
-        theirs = normalized_mutual_info_score(truth, peer.value)
-        row = [peer.seconds, theirs, ours.seconds, agreement(each, ours.value), peer.seconds / ours.seconds]
-        print_row([name, "scikit-learn, faiss, igraph", *row])
-    groups = patchy(size=2500)
-    peer = best_of(partial(guided_peers.eva, guided_peers.labelled_networkx(groups.graph)), 1)
-    ours = best_of(partial(pm.attributed_leiden, groups.graph), 2)
-    theirs = normalized_mutual_info_score(groups.groups, peer.value)
-    print_row(
-        ["patchy", "EVA", peer.seconds, theirs, ours.seconds, groups.nmi(ours.value), peer.seconds / ours.seconds]
+    print_header(
+        "Network", "`pics`, bits", "Groups", "Paper's search", "Groups", "`bagc`, bound", "Groups", "Paper's search"
     )
+    for network, load in {"Cora": load_cora, "polblogs": load_polblogs, "Caltech36": load_caltech}.items():
+        graph = load(":memory:", data)
+        pics, bagc = (method(graph, ignore=["truth"]).summary for method in (pm.pics, pm.bagc))
+        ours = [pics["description_length"], pics["communities"], *pics_bits(graph, ["truth"])]
+        bounds = [bagc["lower_bound"], bagc["communities"], bagc_bound(graph, ["truth"], bagc["communities"])]
+        print_row([network, *(f"{each:,.0f}" for each in (*ours, *bounds))])
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (planted, defaults, held_out, speed, scale, peers)}
+    parts = {part.__name__: part for part in (planted, models, defaults, held_out, searches)}
     for chosen in parser_of(__doc__, parts).parse_args().only:
         parts[chosen]()

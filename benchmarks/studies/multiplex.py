@@ -1,23 +1,33 @@
-"""Kanawati's two experiments: methods compared on Lazega's lawyers, and ensemble selection on three small networks.
+"""Multiplex modularity beside leidenalg's, and the two experiments of Kanawati's tutorial.
 
-PLEXMINE_DATA=FOLDER python -m benchmarks.multiplex_studies [--seeds N]
+PLEXMINE_DATA=FOLDER python -m benchmarks.studies.multiplex [--only modularity,lazega,ensembles]
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
+from benchmarks.inputs.multiplexes import REAL, real_multiplex
 from benchmarks.inputs.real_networks import known_groups, load_network
 from benchmarks.measure import data_folder, print_header, print_row
-from benchmarks.multiplex_communities import real_multiplex
+from benchmarks.races.multiplex_peers import leiden
 
 ONE_GRAPH = ("licod", "louvain", "walktrap", "girvan_newman", "infomap")
 MULTIPLEX = ("multiplex_leiden", "mux_licod", "lart", "multi_objective", "multiplex_infomap")
 
 
-def compare_on_lazega(data: Path) -> None:
+def modularity(data: Path, seeds: int = 5) -> None:
+    print_header("Network", "`multiplex_leiden`", "`starts=2`", "leidenalg's mean", "Its best")
+    for name in REAL:
+        graph = real_multiplex(data, name)
+        ours = [pm.multiplex_leiden(graph, starts=starts).summary["modularity"] for starts in (None, 2)]
+        theirs = [lap.answer(lap.run()) for lap in (leiden(graph, seed) for seed in range(seeds))]
+        print_row([name, *(f"{each:.4f}" for each in (*ours, np.mean(theirs), max(theirs)))])
+
+
+def lazega(data: Path) -> None:
     methods = [*MULTIPLEX, *(f"{way}:{name}" for way in ("aggregate", "consensus") for name in ONE_GRAPH)]
     found = pm.compare_methods(real_multiplex(data, "Lazega"), methods=methods)
     pairs = {frozenset(row[:2]): row[2:4] for row in found["agreement"].rows()}
@@ -27,7 +37,7 @@ def compare_on_lazega(data: Path) -> None:
         print_row([*row, *pairs.get(frozenset([row[0], MULTIPLEX[0]]), ("", ""))])
 
 
-def select_ensembles(data: Path, seeds: int) -> None:
+def ensembles(data: Path, seeds: int = 30) -> None:
     print_header("Network", "NMI without", "NMI with", "ARI without", "ARI with", "Better", "Worse", "Selected")
     for name in ("karate", "polbooks", "dolphins"):
         graph = load_network(name, data)
@@ -48,10 +58,10 @@ def select_ensembles(data: Path, seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seeds", type=int, default=30)
-    seeds = parser.parse_args().seeds
+    parts = {part.__name__: part for part in (modularity, lazega, ensembles)}
+    parser = parser_of(__doc__, parts)
+    only = parser.parse_args().only
     if not (data := data_folder()):
         parser.error("Set PLEXMINE_DATA.")
-    compare_on_lazega(data)
-    select_ensembles(data, seeds)
+    for chosen in only:
+        parts[chosen](data)
