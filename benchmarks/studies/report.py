@@ -1,8 +1,6 @@
 """The report as a whole command, its first run after installing, and how often it finds something in noise.
 
-python -m benchmarks.report speed [lastfm aucs hepth G1M G10M ...]
-python -m benchmarks.report first-run [lastfm ...]
-python -m benchmarks.report noise [RUNS]
+python -m benchmarks.studies.report [--only speed,first-run,noise] [--inputs aucs,lastfm,hepth,G1M,G10M] [--runs N]
 """
 
 import os
@@ -19,6 +17,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import add_choices, parser_of
 from benchmarks.inputs.networks import SIZES, planted_network, work_folder
 from benchmarks.measure import data_folder, print_header, print_row, time_command
 from plexmine.reports.findings import SectionName
@@ -74,7 +73,7 @@ def database(name: str) -> Path:
 
 def speed(names: list[str], *, first_run: bool) -> None:
     print_header("Input", "Edges", "Seconds", "Page, MB")
-    for name in names or ["aucs", "lastfm", "hepth"]:
+    for name in names:
         file = database(name)
         with tempfile.TemporaryDirectory() as folder:
             page = Path(folder, "report.html")
@@ -101,10 +100,13 @@ def false_findings(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["speed" | "first-run" as part, *names]:
-            speed(names, first_run=part == "first-run")
-        case ["noise", *runs]:
-            false_findings(int(runs[0]) if runs else 30)
-        case _:
-            sys.exit(__doc__)
+    parser = parser_of(__doc__, ["speed", "first-run", "noise"])
+    add_choices(parser, "--inputs", ["aucs", "lastfm", "hepth", "G1M", "G10M"])
+    parser.add_argument("--runs", type=int, default=20, help="reports on each kind of random network")
+    chosen = parser.parse_args()
+    if "speed" in chosen.only:
+        speed(chosen.inputs, first_run=False)
+    if "first-run" in chosen.only:
+        speed(chosen.inputs[:1], first_run=True)
+    if "noise" in chosen.only:
+        false_findings(chosen.runs)
