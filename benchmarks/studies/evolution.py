@@ -1,6 +1,6 @@
-"""How good the sampled and searched answers on evolution and epidemics are. Nothing here is timed.
+"""How good the sampled and searched answers on evolution and epidemics are.
 
-PLEXMINE_DATA=FOLDER python -m benchmarks.evolution_quality [--only diameters,verdicts,survival,immunizing,seeding]
+PLEXMINE_DATA=FOLDER python -m benchmarks.studies.evolution [--only diameters,verdicts,survival,immunizing,seeding]
 """
 
 from collections import Counter

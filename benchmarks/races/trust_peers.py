@@ -1,8 +1,7 @@
-"""Plain numpy and scipy versions of the trust and synonym methods, for which no package is known."""
+"""Plain numpy and scipy versions of reputation and NetProbe, for which no package is known."""
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 _MATRIX = np.array([[0.05, 0.9, 0.05], [0.5, 0.1, 0.4], [0.05, 0.475, 0.475]])
 
@@ -27,8 +26,8 @@ def scipy_filtering(votes: csr_array, cast: csr_array) -> np.ndarray:
         trust = np.exp(-2 * (divergence / max(np.median(divergence), pooled / 2) - 1)).clip(1e-6, 1)
 
 
-def numpy_propagation(matrix: csr_array, most: int = 200) -> tuple[np.ndarray, int]:
-    """Beliefs by passing all messages at once, which swing unless damped by about 0.65; and the number of rounds."""
+def numpy_propagation(matrix: csr_array, most: int = 200) -> np.ndarray:
+    """Beliefs by passing all messages at once, which swing unless damped by about 0.65."""
     links = np.arange(matrix.nnz)
     opposite = csr_array((links, matrix.indices, matrix.indptr), matrix.shape).T.tocsr().data
     gather = csr_array((np.ones(matrix.nnz), links, matrix.indptr))
@@ -41,10 +40,4 @@ def numpy_propagation(matrix: csr_array, most: int = 200) -> tuple[np.ndarray, i
         step = (told / told.sum(axis=0)).take(opposite, axis=1) - heard
         heard += 0.35 * step
         rounds, change = rounds + 1, np.abs(step).max()
-    return (beliefs / beliefs.sum(axis=0)).T, rounds
-
-
-def scipy_central(matrix: csr_array) -> np.ndarray:
-    operator = LinearOperator(matrix.shape, lambda x: matrix @ (x @ matrix) + (matrix @ x) @ matrix, dtype=float)
-    vector = np.abs(eigsh(operator, 1, v0=np.ones(matrix.shape[0]), tol=1e-12)[1][:, 0])
-    return vector / vector.max()
+    return (beliefs / beliefs.sum(axis=0)).T

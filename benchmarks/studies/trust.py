@@ -1,6 +1,6 @@
 """How well reputation resists attacks, and how well NetProbe tells rings from ordinary trade.
 
-python -m benchmarks.trust_studies
+python -m benchmarks.studies.trust [--only attacks,bitcoin,rings,flags]
 """
 
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 import plexmine as pm
+from benchmarks.arguments import parser_of
 from benchmarks.inputs.networks import planted_network
 from benchmarks.inputs.real_networks import NETWORKS, load_network
 from benchmarks.inputs.trust import (
@@ -112,11 +113,11 @@ def false_flags(data: Path | None) -> None:
 
 
 def main() -> None:
-    if data := data_folder():
-        attacks(data)
-        warnings_on_bitcoin(data)
-    rings(data)
-    false_flags(data)
+    parts = {"attacks": attacks, "bitcoin": warnings_on_bitcoin, "rings": rings, "flags": false_flags}
+    data = data_folder()
+    for name in parser_of(__doc__, parts).parse_args().only:
+        if data or name in ("rings", "flags"):
+            parts[name](data)
 
 
 if __name__ == "__main__":
