@@ -31,7 +31,7 @@ def set_based_analyses() -> Iterator[catalog.Entry]:
 
 def store_macros(connection: Connection, contents: Contents) -> None:
     """Write the macros anew. They are fitted to the file's layers and attributes, so each change of data needs it."""
-    relations, scales = _relations(contents), _scales(connection, contents)
+    relations, scales = _store_relations(connection, contents), _scales(connection, contents)
     for entry in set_based_analyses():
         file, defaults, choices = f"{entry.topic}/{entry.name}", entry.defaults(), entry.choices()
         own = parameters_of(sql_file(file))
@@ -47,16 +47,26 @@ def store_macros(connection: Connection, contents: Contents) -> None:
         connection.execute(f"CREATE OR REPLACE MACRO main.{entry.name}({signature}) AS TABLE {body}")
 
 
-def _relations(contents: Contents) -> dict[str, str]:
+def _store_relations(connection: Connection, contents: Contents) -> dict[str, str]:
+    """Store each relation of a view as a macro of its own, and return their calls.
+
+    DuckDB reads all macros whenever the file is attached, so what they share must stand only once.
+    """
+    connection.execute(f"CREATE OR REPLACE MACRO store.instant(given) AS {instant('given', contents.time_zone)}")
     names = [layer.name for layer in contents.layers]
     relations = view_relations(
         contents.layers,
         layers=_checked("layers", f"list_has_all(CAST({literal(names)} AS VARCHAR[]), layers)", "See FROM layers."),
-        since=instant("since", contents.time_zone),
-        until=instant("until", contents.time_zone),
+        since=Fragment("store.instant(since)"),
+        until=Fragment("store.instant(until)"),
         weights=_one_of("weights", ("auto", "count", "none")),
     )
-    return relations | kinded_nodes(contents)
+    steps: dict[str, str] = {}
+    for name, query in (relations | kinded_nodes(contents)).items():
+        call = f"store.{name}({', '.join(VIEW_PARAMETERS)})"
+        connection.execute(f"CREATE OR REPLACE MACRO {call} AS TABLE {compose(query, steps)}")
+        steps[name] = f"FROM {call}"
+    return steps
 
 
 def _scales(connection: Connection, contents: Contents) -> list[Scale]:

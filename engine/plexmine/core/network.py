@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from plexmine.core.cache import Cache
 from plexmine.core.conditions import Condition
-from plexmine.store.contents import Contents, read_contents
+from plexmine.store.contents import Contents
 from plexmine.store.database import Database
 
 
@@ -24,10 +24,9 @@ class Network:
         self._latest: Snapshot | None = None
 
     def snapshot(self) -> Snapshot:
-        latest = self._latest
-        if latest is None or latest.contents.revision != self.database.revision():
-            with self.database.read() as connection:
-                self._latest = latest = Snapshot(read_contents(connection))
+        latest, contents = self._latest, self.database.contents()
+        if latest is None or latest.contents.revision != contents.revision:
+            self._latest = latest = Snapshot(contents)
         return latest
 
     def admit(self, condition: Condition, relation: str, option: str) -> None:

@@ -44,6 +44,7 @@ def run_sql(graph: Graph, sql: str, frames: Mapping[str, object]) -> pl.DataFram
         check_write(statement)
     shadows = _view_shadows(graph)
     database = graph.network.database
+    database.keep_private()
     with (
         naming_mistakes(graph, tables),
         settings_restored(database, statements),
@@ -86,9 +87,9 @@ def _options(graph: Graph, call: Call, frames: Mapping[str, object]) -> dict[str
     return rows.row(0, named=True)
 
 
-def _table(graph: Graph, name: str, options: dict[str, Any]) -> pl.DataFrame:
-    part = options.pop("part", None)
-    table, notes = table_by_name(graph, name, options, str(part or "table"))
+def _table(graph: Graph, name: str, options: Mapping[str, Any]) -> pl.DataFrame:
+    own = {option: value for option, value in options.items() if option != "part"}
+    table, notes = table_by_name(graph, name, own, str(options.get("part") or "table"))
     for text in notes:
         note(text)
     return table

@@ -3,10 +3,8 @@
 import os
 import re
 import sys
-import tempfile
 import threading
 import time
-import uuid
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
@@ -18,9 +16,8 @@ from duckdb import DuckDBPyConnection as Connection
 from plexmine.errors import PlexmineError
 from plexmine.formats.output_files import is_duckdb_file
 from plexmine.quoting import literal
-from plexmine.settings import thread_count
+from plexmine.store.instances import Lease
 from plexmine.store.interrupts import interruptible
-from plexmine.store.memory import limit_for_sql
 
 LOCK_WAIT_SECONDS = 10.0
 
@@ -36,11 +33,18 @@ class Attachment:
     def __init__(self, name: str, path: Path | None) -> None:
         self.name, self.path = name, path
         self.lock = threading.RLock() if path is None else _FILE_LOCKS[path]
-        self._instance = new_instance()
+        self._lease = Lease()
+        self._private = False
         self._attached = False
         self._writes = 0
         if path is None:
-            self._instance.execute("ATTACH ':memory:' AS network")
+            self.keep_private()
+            self._lease.instance.execute("ATTACH ':memory:' AS network")
+
+    def keep_private(self) -> None:
+        """Let no later attachment have this instance, in which something may be left behind."""
+        with self.lock:
+            self._private, self._lease.clean = True, False
 
     @contextmanager
     def connection(self, *, writable: bool, draft: Path | None = None) -> Iterator[Connection]:
@@ -51,9 +55,10 @@ class Attachment:
                 self._check(path, writable)
             try:
                 if path:
+                    self._lease.clean = False
                     self._attach(path, writable)
                     self._attached = True
-                with self._instance.cursor() as connection, interruptible(connection):
+                with self._lease.instance.cursor() as connection, interruptible(connection):
                     connection.execute("USE network; SET enable_progress_bar = false")
                     yield connection
             finally:
@@ -97,7 +102,7 @@ class Attachment:
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
-                self._instance.execute(statement)
+                self._lease.instance.execute(statement)
                 return
             except duckdb.Error as error:
                 if not _IN_USE.search(str(error)):
@@ -110,13 +115,14 @@ class Attachment:
 
     def _detach(self) -> None:
         try:
-            self._instance.execute("DETACH DATABASE IF EXISTS network")
+            self._lease.instance.execute("DETACH DATABASE IF EXISTS network").complete()
         except duckdb.Error:
             # A failed write leaves the instance unusable. What was committed is in the log, and is read from there.
-            self._instance.close()
-            self._instance = new_instance()
+            self._lease.instance.close()
+            self._lease = Lease()
             if self.path and (log := log_of(self.path)).exists():
                 print(f"Warning: Is the disk full? Keep {log} beside the file until the next write.", file=sys.stderr)
+        self._lease.clean = not self._private
 
 
 def log_of(path: Path) -> Path:
@@ -129,21 +135,3 @@ def check_folder(path: Path) -> None:
         raise PlexmineError(f"The folder {path.parent} does not exist. Create it or choose another path.")
     if not os.access(path.parent, os.W_OK):
         raise PlexmineError(f"The folder {path.parent} is read-only, and writing a database needs it. Use another.")
-
-
-def new_instance() -> Connection:
-    limit = limit_for_sql()
-    instance = duckdb.connect(
-        config={
-            "storage_compatibility_version": "v1.4.0",  # so that DuckDB 1.4 and later open the file
-            "autoinstall_known_extensions": False,
-            # In DuckDB 2.0.1 it can mix up the two ends when a query reads a join of edges and nodes twice.
-            "disabled_optimizers": "common_subplan",
-            "python_enable_replacements": False,
-            "temp_directory": str(Path(tempfile.gettempdir(), f"plexmine-{uuid.uuid4().hex}")),
-            "threads": thread_count(),
-            **({"memory_limit": limit} if limit else {}),
-        }
-    )
-    instance.execute("SET GLOBAL TimeZone = 'UTC'")
-    return instance

@@ -17,7 +17,7 @@ from plexmine.errors import PlexmineError
 from plexmine.formats.drafts import draft_beside
 from plexmine.store import migrations
 from plexmine.store.attachment import Attachment, check_folder, log_of
-from plexmine.store.contents import Revision, read_revision
+from plexmine.store.contents import Contents, read_contents, read_revision
 
 MEMORY = ":memory:"
 
@@ -34,20 +34,25 @@ class Database:
             self.path = None if self.name == MEMORY else Path(path).expanduser().resolve()
             self._attachment = Attachment(self.name, self.path)
         self._created = False
-        self._known: tuple[Hashable, Revision] | None = None
+        self._known: tuple[Hashable, Contents] | None = None
 
     def exists(self) -> bool:
         return self._created if self.path is None else self.path.exists()
 
-    def revision(self) -> Revision:
-        """The current revision. While the file stays as it is, this does not attach it."""
+    def contents(self) -> Contents:
+        """The same object until the revision changes. While the file stays as it is, this does not attach it."""
         with explained():
             stamp = self._attachment.stamp()
         known = self._known
         if stamp is None or known is None or known[0] != stamp:
             with self.read() as connection:
-                self._known = known = stamp, read_revision(connection)
+                unchanged = known[1] if known and known[1].revision == read_revision(connection) else None
+                self._known = known = stamp, unchanged or read_contents(connection)
         return known[1]
+
+    def keep_private(self) -> None:
+        """Call before a user's SQL runs, so that no other database inherits what it leaves in DuckDB's instance."""
+        self._attachment.keep_private()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

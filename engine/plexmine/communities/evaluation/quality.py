@@ -14,8 +14,8 @@ from plexmine.core.registry import analysis, distributed
 from plexmine.core.relations import bind
 from plexmine.core.result import Result
 from plexmine.quoting import Fragment
-from plexmine.store.attachment import new_instance
 from plexmine.store.frames import fetch_frame
+from plexmine.store.instances import new_instance
 from plexmine.store.interrupts import interruptible
 
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from plexmine.measures.similarity.best_pairs import ends_of
 from plexmine.prediction.rules.facts import Facts, Trait
 from plexmine.prediction.rules.joins import ATOMS, Chain
 from plexmine.prediction.rules.syntax import Rule
-from plexmine.store.attachment import new_instance
 from plexmine.store.database import explained
 from plexmine.store.frames import fetch_frame
+from plexmine.store.instances import new_instance
 from plexmine.store.interrupts import interruptible
 
 FIRST_CEILING = 0.5
