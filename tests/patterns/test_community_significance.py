@@ -5,11 +5,11 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 import plexmine as pm
 from plexmine.core.shards import Held
-from plexmine.patterns.community_chances import density_p_value
+from plexmine.patterns.community_chances import Background, density_p_value, description_p_value
 from plexmine.patterns.significance import log_binomial_tail, log_description_count, log_poisson_tail
 from plexmine.patterns.triangle_sample import Neighbours, triangles_an_edge
 from tests.support.graphs import graph_of
@@ -39,9 +39,32 @@ def test_without_triangles_the_p_value_is_poissons():
     torus = nx.convert_node_labels_to_integers(nx.grid_2d_graph(12, 12, periodic=True), ordering="sorted")
     graph = graph_of(torus.edges, {"node": range(144), "band": [f"b{node // 48}" for node in range(144)]})
     best = pm.comodo(graph, k=1).table.row(0, named=True)
-    expected_edges = ((48 * 4) ** 2 - 48 * 4**2) / (4 * 288)
+    mean = 288 / 9 - 4 * (1 / 3) * (2 / 3) / 2
+    variance = mean * (2 / 3) ** 2
     assert best["edges"] == 48 + 36
-    assert best["p_value"] == pytest.approx(3 * stats.poisson.sf(83, expected_edges), abs=0, rel=1e-6)
+    # The incomplete gamma function is Poisson's tail, also between whole numbers.
+    assert best["p_value"] == pytest.approx(3 * special.gammainc(variance + 84 - mean, variance), abs=0, rel=1e-6)
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.9])
+@pytest.mark.parametrize("shape", ["triangles", "cliques", "one hub"])
+def test_random_sets_of_any_size_have_nearly_uniform_p_values(shape, share):
+    network = nx.ring_of_cliques(25, 12) if shape == "cliques" else nx.powerlaw_cluster_graph(300, 2, 0.6, seed=1)
+    network.add_edges_from((300, node) for node in range(300 * (shape == "one hub")))
+    matrix = nx.to_scipy_sparse_array(network)
+    degree = matrix.sum(axis=1)
+    graph = Background.of(Held([Neighbours(matrix, np.arange(len(degree), dtype=np.int32))]), network.size())
+    sets = (np.random.default_rng(0).random((1000, len(degree))) < share).astype(int)
+    facts = zip((sets @ matrix * sets).sum(axis=1) // 2, sets @ degree, sets @ degree**2, strict=True)
+    alarms = np.mean([description_p_value(*each, graph, 0) < 0.05 for each in facts])
+    assert alarms < 0.07
+    assert alarms > 0.02 or shape == "one hub"
+
+
+def test_the_larger_of_two_departments_is_significant_too():
+    network = nx.stochastic_block_model([52, 20], [[0.55, 0.3], [0.3, 0.7]], seed=1)
+    nodes = {"node": range(72), "office": ["large"] * 52 + ["small"] * 20}
+    assert pm.comodo(graph_of(network.edges, nodes)).table["p_value"].max() < 1e-4
 
 
 @pytest.mark.parametrize(("nodes", "error"), [(200, 1e-12), (5000, 0.1)])

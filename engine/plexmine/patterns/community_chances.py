@@ -1,32 +1,60 @@
 """The two analytic tests of a described community."""
 
 import math
+from typing import NamedTuple
 
+import numpy as np
+
+from plexmine.core.shards import Shards
 from plexmine.patterns.significance import corrected, log_binomial_tail, log_choose, log_normal_tail, log_poisson_tail
+from plexmine.patterns.triangle_sample import Neighbours, triangles_an_edge
+
+
+class Background(NamedTuple):
+    """What chance depends on in the whole graph."""
+
+    edges: int
+    squared_degrees: int
+    triangles_an_edge: float
+
+    @classmethod
+    def of(cls, parts: Shards[Neighbours], edges: int) -> "Background":
+        return cls(edges, parts.total(_squared_degrees), triangles_an_edge(parts, edges))
 
 
 def description_p_value(
-    edges: int, degrees: float, squares: float, graph_edges: int, triangles_an_edge: float, log_descriptions: float
+    edges: int, degrees: float, squares: float, graph: Background, log_descriptions: float
 ) -> float:
     """The chance that any description's nodes have so many edges among them, if they were drawn at random.
 
     `degrees` and `squares` are the sums of those nodes' degrees, and of their squares.
     """
-    mean, share = (degrees**2 - squares) / (4 * graph_edges), degrees / (2 * graph_edges)
-    log_chance = log_poisson_tail(edges, mean)
-    if edges > mean > 0 and share < 1 and triangles_an_edge:
-        log_chance = max(log_chance, _log_clumped_tail(edges, mean, share, triangles_an_edge))
+    share = degrees / (2 * graph.edges)
+    # No node links to itself, so the loops that chance would give a hub go to its neighbours.
+    from_loops = max(0.0, 2 * share * squares - share**2 * graph.squared_degrees)
+    mean = (degrees**2 - squares + from_loops) / (4 * graph.edges)
+    # The more of the graph a set holds, the more its degrees fix its inner edges.
+    variance = mean * (1 - share) ** 2
+    if edges <= mean or not variance:
+        return 1.0
+    log_chance = log_poisson_tail(variance + edges - mean, variance)
+    if graph.triangles_an_edge:
+        log_chance = max(log_chance, _log_clumped_tail(edges - mean, variance, share, graph.triangles_an_edge))
     return corrected(log_chance, log_descriptions)
 
 
-def _log_clumped_tail(edges: int, mean: float, share: float, triangles_an_edge: float) -> float:
+def _squared_degrees(part: Neighbours) -> int:
+    return int((np.diff(part.adjacency.indptr).astype(np.int64) ** 2).sum())
+
+
+def _log_clumped_tail(excess: float, variance: float, share: float, triangles: float) -> float:
     """A node that is drawn from a clique brings several edges at once, which skews their number.
 
-    It is the tail of the gamma distribution with that mean, variance and skew, whose cube root is nearly normal.
+    It is the tail of the gamma distribution with that variance and skew, whose cube root is nearly normal.
     """
-    scale = (1 - 2 * share) ** 2 / 2 + 3 * triangles_an_edge * share * (1 - share)
-    shape = mean * (1 - share) ** 2 / scale**2
-    cube_root = (1 + (edges - mean) / (scale * shape)) ** (1 / 3)
+    scale = (1 - 2 * share) ** 2 / 2 + 3 * triangles * share * (1 - share)
+    shape = variance / scale**2
+    cube_root = (1 + excess / (scale * shape)) ** (1 / 3)
     return log_normal_tail(3 * math.sqrt(shape) * (cube_root - 1 + 1 / (9 * shape)))
 
 

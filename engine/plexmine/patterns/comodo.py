@@ -16,12 +16,11 @@ from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins, Describers
 from plexmine.core.shards import holding
-from plexmine.patterns.community_chances import density_p_value, description_p_value
+from plexmine.patterns.community_chances import Background, density_p_value, description_p_value
 from plexmine.patterns.community_network import Facts, LocalNetwork, Network
 from plexmine.patterns.ranking import Found
 from plexmine.patterns.search import Goal, search
 from plexmine.patterns.significance import log_description_count, note_if_insignificant, permutation_p_values
-from plexmine.patterns.triangle_sample import triangles_an_edge
 
 _COLUMNS = {
     "rank": pl.Int64,
@@ -106,10 +105,10 @@ def comodo(
         p_values = permutation_p_values([each.quality for each in best], best_by_chance, permutations, seed)
     else:
         tries = log_description_count(network.items.family, max_length)
-        triangles = triangles_an_edge(network.neighbours, network.edges)
+        background = Background.of(network.neighbours, network.edges)
         p_values = [
             description_p_value(
-                int(each.inner_ends) // 2, each.matching_degrees, each.matching_squares, network.edges, triangles, tries
+                int(each.inner_ends) // 2, each.matching_degrees, each.matching_squares, background, tries
             )
             for each in facts
         ]

@@ -37,7 +37,7 @@ def log_choose(total: float, taken: float) -> float:
     return math.lgamma(total + 1) - math.lgamma(taken + 1) - math.lgamma(total - taken + 1)
 
 
-def log_poisson_tail(count: int, mean: float) -> float:
+def log_poisson_tail(count: float, mean: float) -> float:
     """Of at least `count`; 0 if that is not above the mean."""
     if count <= mean:
         return 0.0
@@ -66,11 +66,11 @@ def log_normal_tail(z: float) -> float:
     return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi))
 
 
-def log_tail(log_first: float, count: int, ratio: Callable[[Floats], Floats]) -> float:
+def log_tail(log_first: float, count: float, ratio: Callable[[Floats], Floats]) -> float:
     """Of a falling series, from its term at `count` and the ratio of each next term to the one before."""
     total, term = 1.0, 1.0
     while term > 1e-17 * total:
-        terms = term * np.cumprod(np.maximum(ratio(np.arange(count, count + 256, dtype=np.float64)), 0))
+        terms = term * np.cumprod(np.maximum(ratio(count + np.arange(256.0)), 0))
         total, term, count = total + float(terms.sum()), float(terms[-1]), count + 256
     return log_first + math.log(total)
 
