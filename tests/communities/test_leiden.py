@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plexmine as pm
-from benchmarks.communities import igraph_of
 from benchmarks.inputs.real_networks import NETWORKS, load_network
+from benchmarks.studies.communities import igraph_of
 from plexmine.communities.moving import move_nodes
 from plexmine.communities.multilevel import _meet, leiden_hierarchy, louvain_hierarchy
 from plexmine.communities.objective import Objective
