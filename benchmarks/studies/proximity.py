@@ -1,24 +1,20 @@
-"""Walks with restart and centre-piece subgraphs: speed beside igraph and exact walks, and quality.
+"""How much quality the walk index and Fast CePS give up for their speed.
 
-python -m benchmarks.proximity [--only walks,index,center,interfaces] [--inputs G1M,cit-hepth]
+python -m benchmarks.studies.proximity [--only index,center] [--inputs G1M,cit-hepth]
 """
 
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-import igraph
 import numpy as np
 import polars as pl
 
 import plexmine as pm
-from benchmarks.arguments import parser_of
+from benchmarks.arguments import add_choices, parser_of
 from benchmarks.inputs.networks import SIZES, named_database
 from benchmarks.inputs.real_networks import load_network
-from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
-from plexmine.quoting import literal
+from benchmarks.measure import best_of, data_folder, print_header, print_row
 
-INPUTS = "G10k,G1M,twitch-engb,facebook-pages,cit-hepth"
+INPUTS = ("G10k", "G1M", "twitch-engb", "facebook-pages", "cit-hepth")
 _SEED = 7
 
 
@@ -26,30 +22,6 @@ def _some(graph: pm.Graph, count: int, seed: int = _SEED) -> list[str]:
     """Random nodes of the largest component."""
     rows = pm.components(graph).table
     return rows.filter(rows[:, 1] == 0)["node"].sample(count, seed=seed, shuffle=True).to_list()
-
-
-def walks(graphs: dict[str, pm.Graph]) -> None:
-    print_header(
-        "Input", "One query, ms", "igraph", "Speed-up", "Eight queries, ms", "igraph", "Speed-up", "Difference"
-    )
-    for name, graph in graphs.items():
-        peer = igraph.Graph(graph.node_count, _ends(graph))
-        row: list[object] = [name]
-        for count in (1, 8):
-            queries = _some(graph, count)
-            starts = graph.positions(queries).tolist()
-            ours = best_of(partial(pm.random_walk_with_restart, graph, queries=queries, k=graph.node_count), 5, 0.5)
-            theirs = best_of(lambda: [peer.personalized_pagerank(reset_vertices=[each]) for each in starts], 5, 0.5)  # noqa: B023
-            row += [1000 * ours.seconds, 1000 * theirs.seconds, theirs.seconds / ours.seconds]
-        first = ours.value.table.filter(pl.col("query") == queries[0])
-        print_row(
-            [*row, float(np.abs(np.array(theirs.value[0])[graph.positions(first["node"])] - first["score"]).sum())]
-        )
-
-
-def _ends(graph: pm.Graph) -> np.ndarray:
-    links = graph.adjacency().tocoo()
-    return np.c_[links.row, links.col][links.row < links.col]
 
 
 def index(graphs: dict[str, pm.Graph]) -> None:
@@ -94,38 +66,10 @@ def _worth(near: pl.DataFrame, found: pm.Result) -> float:
     return float(rows.group_by("node").agg(pl.col("score").product())["score"].sum())
 
 
-def interfaces(_: object) -> None:
-    calls: list[tuple[str, dict[str, Any]]] = [
-        ("random_walk_with_restart", {"queries": ["1"], "k": 20}),
-        ("center_piece", {"queries": ["1", "2", "3"]}),
-        ("center_piece", {"queries": ["1", "2", "3"], "method": "fast"}),
-    ]
-    graphs = [pm.open(named_database(size)) for size in ("G10k", "G1M", "G10M")]
-    print_header("Call", "Python, G10k", "Python, G1M", "Python, G10M", "SQL, G1M", "Command, G1M")
-    for name, options in calls:
-        times = [best_of(partial(getattr(pm, name), graph, **options), 2, 60).seconds for graph in graphs]
-        print_row(
-            [
-                f"{name} {options.get('method', '')}",
-                *times,
-                *sql_and_command(graphs[1], named_database("G1M"), name, options),
-            ]
-        )
-
-
-def sql_and_command(graph: pm.Graph, file: Path, name: str, options: dict[str, Any]) -> list[float]:
-    """The seconds of one call in SQL on the open graph, and of one command on its file."""
-    query = f"FROM {name}({', '.join(f'{option} := {literal(value)}' for option, value in options.items())})"
-    flags = [f"--{option}={','.join(each) if isinstance(each, list) else each}" for option, each in options.items()]
-    command = [name.replace("_", "-"), str(file), "--format=csv", *flags]
-    calls = [partial(graph.sql, query), partial(run_command, *command)]
-    return [best_of(call, 2, 0.5).seconds for call in calls]
-
-
 def main() -> None:
-    parts = {each.__name__: each for each in (walks, index, center, interfaces)}
+    parts = {each.__name__: each for each in (index, center)}
     parser = parser_of(__doc__, parts)
-    parser.add_argument("--inputs", default=INPUTS, type=lambda text: text.split(","))
+    add_choices(parser, "--inputs", INPUTS)
     arguments, data = parser.parse_args(), data_folder()
     graphs = {}
     for name in arguments.inputs:
