@@ -17,6 +17,7 @@ from plexmine_cli.parameters import DatabaseFile, given_values, with_options
 from plexmine_cli.plotting import Plot, PlotKind, check_plot, write_plot
 
 Part = Annotated[str | None, typer.Option(metavar="NAME", help="Show a further table, or the summary.")]
+Limit = Annotated[int | None, typer.Option(metavar="N", min=0, help="Write only the first rows of the table.")]
 Save = Annotated[str | None, typer.Option(metavar="NAME", help="Keep the result in the database as results.NAME.")]
 SaveLayer = Annotated[str | None, typer.Option(metavar="NAME", help="Add a result that is edges as a new layer.")]
 
@@ -28,6 +29,7 @@ def command_for(entry: catalog.Entry) -> Callable[..., None]:
     def command(
         database_file: DatabaseFile,
         part: Part = None,
+        limit: Limit = None,
         format: Format = None,
         output: Output = None,
         raw: Raw = False,
@@ -39,10 +41,11 @@ def command_for(entry: catalog.Entry) -> Callable[..., None]:
         **values: Any,
     ) -> None:
         given = given_values(options, values)
-        destination = Destination(format, output, given.values(), raw=raw)
+        destination = Destination(format, output, given.values(), raw=raw, limit=limit)
         if "" in (save, save_layer):
             raise PlexmineError("--save and --save-layer need a name.")
-        by_executors = output if spark is not None and destination.is_parquet and not (part or plot) else None
+        is_whole = limit is None and not (part or plot)
+        by_executors = output if spark is not None and destination.is_parquet and is_whole else None
         if spark is not None:  # before Spark takes its seconds to start
             check_distributed(function, {})
             if save or save_layer:

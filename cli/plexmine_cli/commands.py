@@ -28,7 +28,7 @@ FILE_COMMANDS = {
 }
 TOPICS = {"data": "Data and the program itself", **catalog.TOPICS}
 
-_OUTPUT_OPTIONS = {"part", "format", "output", "raw", "save", "save_layer", "plot", "plot_kind"}
+_OUTPUT_OPTIONS = {"part", "limit", "format", "output", "raw", "save", "save_layer", "plot", "plot_kind"}
 
 
 def names() -> list[str]:

@@ -39,7 +39,13 @@ class Destination:
     """Checked before the work begins, so that a long run does not end in a mistyped path."""
 
     def __init__(
-        self, format: str | None, path: Path | None, inputs: Iterable[object] = (), *, raw: bool = False
+        self,
+        format: str | None,
+        path: Path | None,
+        inputs: Iterable[object] = (),
+        *,
+        raw: bool = False,
+        limit: int | None = None,
     ) -> None:
         if format is not None and format not in _FORMATS:
             raise unknown("format", format, _FORMATS)
@@ -48,7 +54,7 @@ class Destination:
             format = format or _BY_ENDING.get(path.suffix.lower())
             if format is None:
                 raise PlexmineError(f"The ending of {path} names no format. Use {', '.join(_BY_ENDING)}, or --format.")
-        self._format, self._path, self._raw = _FORMATS[format or "table"], path, raw
+        self._format, self._path, self._raw, self._limit = _FORMATS[format or "table"], path, raw, limit
 
     @property
     def is_for_reading(self) -> bool:
@@ -71,7 +77,7 @@ class Destination:
     def write(self, table: pl.DataFrame, graph: Graph | None = None, *, as_asked: bool = False) -> None:
         """With `as_asked` the user chose the columns, so a table for reading has just those."""
         try:
-            self._write(table, graph, as_asked)
+            self._write(table[: self._limit], graph, as_asked)
         except (pl.exceptions.ComputeError, pl.exceptions.PanicException) as error:
             cause = str(error).splitlines()[0].rstrip(".")
             raise PlexmineError(
@@ -85,8 +91,9 @@ class Destination:
 
         if self.is_for_reading:
             width = window_width()
-            print(text(display.SHOWN_ROWS if width else None, width))
-            if width and (table.height > display.SHOWN_ROWS or table.width > display.SHOWN_COLUMNS):
+            rows = display.SHOWN_ROWS if width and self._limit is None else table.height
+            print(text(rows, width))
+            if width and (table.height > rows or table.width > display.SHOWN_COLUMNS):
                 tell("Use --format csv or --output FILE for all of it.")
             return
         with replacing(self._path) if self._path else nullcontext(sys.stdout.buffer) as file:

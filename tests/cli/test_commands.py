@@ -45,6 +45,16 @@ def test_data_goes_to_stdout_and_the_rest_to_stderr(cli, demo_file):
     assert cli("comodo", demo_file, "--part", "members", "--format", "csv").stdout.startswith("rank,node\n1,p")
 
 
+def test_limit_cuts_what_is_written_and_not_what_is_saved(cli, demo_file):
+    whole = cli("degree", demo_file, "--format", "csv").stdout.splitlines()
+    assert (
+        cli("degree", demo_file, "--format", "csv", "--limit", "3", "--save", "everyone").stdout.splitlines()
+        == whole[:4]
+    )
+    assert cli("sql", demo_file, "SELECT count(*) AS n FROM results.everyone", "--format", "csv").stdout == "n\n300\n"
+    assert cli("degree", demo_file, "--limit", "-1").status != 0
+
+
 def test_output_replaces_a_file_but_never_a_database_or_an_input(cli, demo_file, tmp_path):
     table = tmp_path / "degree.csv"
     table.write_text("old")
