@@ -6,6 +6,7 @@ import pytest
 import plexmine as pm
 from plexmine.spark.sessions import started
 from tests.spark import networks
+from tests.spark.searches import firm
 
 # Small inputs, where planning and compiling take all the time.
 QUICK = {
@@ -61,3 +62,13 @@ def both(request, on_spark):
         return graph, on_spark(graph)
 
     return pair
+
+
+@pytest.fixture(scope="module")
+def graph():
+    return firm(2500, 9000)
+
+
+@pytest.fixture(scope="module")
+def small():
+    return firm(90, 400, seed=1)

@@ -14,16 +14,6 @@ from tests.spark.local_shards import InShards, check, in_shards
 from tests.spark.searches import assert_same_search, firm
 
 
-@pytest.fixture(scope="module")
-def graph():
-    return firm(2500, 9000)
-
-
-@pytest.fixture(scope="module")
-def small():
-    return firm(90, 400, seed=1)
-
-
 def test_too_many_members_stay_away_from_the_driver(graph, monkeypatch):
     expected = pm.comodo(graph)
     monkeypatch.setattr(network, "_MOST_MEMBERS", expected["members"].height)

@@ -11,17 +11,6 @@ from plexmine.patterns.sharded import rounds
 from tests.spark.local_shards import check, in_shards
 from tests.spark.searches import firm
 
-
-@pytest.fixture(scope="module")
-def graph():
-    return firm(2500, 9000)
-
-
-@pytest.fixture(scope="module")
-def small():
-    return firm(90, 400, seed=1)
-
-
 SHARED = [
     {},
     {"keep_redundant": True, "k": 40},
