@@ -5,11 +5,12 @@ concurrent callers. Between chunks there is room for progress and Ctrl-C.
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from plexmine.core.notes import collecting, note
@@ -99,11 +100,17 @@ def libraries_on_one_thread() -> Iterator[None]:
 
     It holds only libraries that are loaded, and OpenMP only in the calling thread.
     """
-    from threadpoolctl import ThreadpoolController
-
-    libraries = ThreadpoolController()
+    libraries = _loaded_libraries(len(sys.modules))
     with _BLAS.held(libraries.select(user_api="blas")), libraries.select(user_api="openmp").limit(limits=1):
         yield
+
+
+@lru_cache(maxsize=1)
+def _loaded_libraries(modules: int) -> Any:
+    """Looking for them takes milliseconds, and new ones come only with new modules."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 class _SharedLimit:

@@ -12,11 +12,10 @@ from plexmine.core.result import Result
 from plexmine.errors import PlexmineError
 from plexmine.measures.links import Links
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE
-from plexmine.measures.spectral.perron import leading_eigenvector
+from plexmine.measures.spectral.perron import Unstored, leading_eigenvector
 from plexmine.multiplex.coupling import Coupling, CouplingKind, Omega
 from plexmine.multiplex.layer_shares import layer_shares, node_totals
-from plexmine.multiplex.overlay import node_after_node
-from plexmine.multiplex.supra import coupling_chain, coupling_operator, walkable_multiplex
+from plexmine.multiplex.supra import SupraProduct, coupling_chain, walkable_multiplex
 
 
 @analysis
@@ -44,14 +43,12 @@ def multiplex_eigenvector(
         tolerance: Stop when a step changes the scores by less than this share.
         max_iterations: Stop after this many steps at the latest.
     """
-    # Coupling then reads its states in order, which with many layers is most of the work.
-    multiplex = node_after_node(walkable_multiplex(graph, "multiplex_eigenvector", directed=directed))
+    multiplex = walkable_multiplex(graph, "multiplex_eigenvector", directed=directed)
     require_edges(multiplex.links, "multiplex_eigenvector")
     between = Coupling.of(coupling, omega, decay)
-    chain, coupled = coupling_chain(multiplex, between), coupling_operator(multiplex, between)
     found = leading_eigenvector(
-        Links.of(multiplex.links + chain, symmetric=not multiplex.directed),
-        inside=lambda vector: coupled(vector) - chain @ vector,
+        Links.of(multiplex.links, symmetric=not multiplex.directed),
+        unstored=Unstored(coupling_chain(multiplex, between), lambda links: SupraProduct(links, multiplex, between)),
         tolerance=tolerance,
         max_iterations=max_iterations,
     )

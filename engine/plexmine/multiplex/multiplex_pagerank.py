@@ -12,11 +12,10 @@ from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.measures.links import Links
 from plexmine.measures.spectral.krylov import MAX_ITERATIONS, TOLERANCE, Iterated, walk_sum
-from plexmine.measures.spectral.product import Product
 from plexmine.multiplex.coupling import Coupling, CouplingKind, Omega
 from plexmine.multiplex.layer_shares import layer_shares, node_totals
 from plexmine.multiplex.states import Multiplex
-from plexmine.multiplex.supra import coupling_operator, walkable_multiplex
+from plexmine.multiplex.supra import SupraProduct, walkable_multiplex
 
 
 @analysis
@@ -60,17 +59,11 @@ def _visits(
     """The visits to each state by one walker from each node, which ends where it would jump."""
     if not multiplex.size:
         return Iterated(np.zeros(0), 0, True)
-    within = Product(Links.of(multiplex.links, symmetric=not multiplex.directed).incoming)
-    between = coupling_operator(multiplex, coupling)
-    strength = multiplex.links.sum(axis=1) + between(np.ones(multiplex.size))
+    product = SupraProduct(Links.of(multiplex.links, symmetric=not multiplex.directed).incoming, multiplex, coupling)
+    strength = product.with_coupling(ones := np.ones(multiplex.size), multiplex.links @ ones)
     # Counted in units of the root of its strength, a state's visits solve a system as symmetric as the links.
     unit = np.sqrt(np.where(strength > 0, strength, 1))
-    arriving, leaving = damping / unit, np.empty(multiplex.size)
-
-    def walk(vector: Floats) -> Floats:
-        moved = within(np.divide(vector, unit, out=leaving))
-        moved += between(leaving)
-        return np.multiply(moved, arriving, out=moved)
+    walk = product.operator(product.heaviest / unit, damping / unit)
 
     def total_change(change: Floats, visits: Floats) -> float:
         return float(2 * np.abs(change * unit).sum() / (visits * unit).sum())

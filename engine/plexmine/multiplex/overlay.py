@@ -43,20 +43,13 @@ def reversed_links(multiplex: Multiplex) -> Multiplex:
     return replace(multiplex, links=multiplex.links.T.tocsr()) if multiplex.directed else multiplex
 
 
-def node_after_node(multiplex: Multiplex) -> Multiplex:
-    """With each node's states side by side, so that `start` and `block` no longer apply."""
-    order, links = multiplex.by_node, multiplex.links[multiplex.by_node]
-    place = np.empty(multiplex.size, np.int32)
-    place[order] = np.arange(multiplex.size)
-    links = type(links)((links.data, place[links.indices], links.indptr), links.shape)
-    return replace(multiplex, node=multiplex.node[order], layer=multiplex.layer[order], links=links)
-
-
 def linked_states(multiplex: Multiplex) -> "csr_array":
     """A row a node, with the states that its states link to. Columns are in the order of `by_node`."""
-    links, size = node_after_node(multiplex).links, len(multiplex.ids)
+    links, size = multiplex.links[multiplex.by_node], len(multiplex.ids)
+    place = np.empty(multiplex.size, np.int32)
+    place[multiplex.by_node] = np.arange(multiplex.size)
     start = links.indptr[np.r_[0, np.bincount(multiplex.node, minlength=size).cumsum()]]
-    merged = type(links)((np.ones(links.nnz, np.bool_), links.indices, start), (size, multiplex.size))
+    merged = type(links)((np.ones(links.nnz, np.bool_), place[links.indices], start), (size, multiplex.size))
     merged.sort_indices()
     return merged
 

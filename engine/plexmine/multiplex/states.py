@@ -44,6 +44,14 @@ class Multiplex:
         """The states in order of node, then layer."""
         return np.argsort(self.node, kind="stable")
 
+    @cached_property
+    def earlier(self) -> Ints:
+        """For each state its node's last one before it, or else itself."""
+        order, earlier = self.by_node, np.arange(self.size, dtype=np.int32)
+        follows = np.flatnonzero(np.diff(self.node[order]) == 0)
+        earlier[order[follows + 1]] = order[follows]
+        return earlier
+
     def block(self, layer: int) -> tuple[Ints, "csr_array"]:
         """The nodes of one layer, and the links among them."""
         from scipy.sparse import csr_array
@@ -56,8 +64,10 @@ class Multiplex:
 
     def table(self, **columns: Any) -> pl.DataFrame:
         """Rows `node, layer` and these per-state arrays, in order of node, then layer."""
-        layers = pl.Series("layer", self.layer_names, pl.String).gather(self.layer)
-        return pl.DataFrame({"node": self.ids.gather(self.node), "layer": layers, **columns})[self.by_node]
+        order = self.by_node
+        layers = pl.Series(self.layer_names, dtype=pl.String)[self.layer[order]]
+        ordered = {name: column[order] for name, column in columns.items()}
+        return pl.DataFrame({"node": self.ids[self.node[order]], "layer": layers, **ordered})
 
 
 def multiplex_of(graph: Graph, *, directed: bool = True, weighted: bool = True) -> Multiplex:

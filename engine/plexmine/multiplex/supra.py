@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
-from plexmine.core.arrays import Floats, Longs
+from plexmine.core.arrays import Floats, Ints
 from plexmine.core.checks import refuse_extreme_weights, refuse_negative_weights, require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.matrices import entry_rows, link_matrix
 from plexmine.core.options import Fraction, convert_options
-from plexmine.measures.spectral.krylov import Operator
+from plexmine.core.row_scans import entry
+from plexmine.measures.spectral.product import Product
 from plexmine.multiplex.coupling import Coupling, CouplingKind, Omega
 from plexmine.multiplex.states import Multiplex, multiplex_of
 
@@ -66,29 +67,44 @@ def walkable_multiplex(graph: Graph, name: str, *, directed: bool = True) -> Mul
     return multiplex
 
 
-def coupling_operator(multiplex: Multiplex, coupling: Coupling) -> Operator:
-    """The product with the coupling matrix, in a time that grows with the states and not with their pairs."""
-    order, fades = multiplex.by_node, _fades(multiplex, coupling)
+class SupraProduct(Product):
+    """The product with these links and the coupling, in a time that grows with the states and not with their pairs."""
 
-    def apply(vector: Floats) -> Floats:
-        sums = np.empty(len(order))
-        _couple(order, fades, float(coupling.omega), float(coupling.decay), vector, sums)
+    def __init__(self, links: "csr_array", multiplex: Multiplex, coupling: Coupling) -> None:
+        super().__init__(links)
+        fades = _fades(multiplex, coupling)
+        self.heaviest = max(self.heaviest, coupling.omega * fades.max(initial=0))
+        self._ties = _Ties(multiplex.node, fades, float(coupling.omega), float(coupling.decay))
+        self._carried = np.zeros(len(multiplex.ids))
+
+    def __call__(self, vector: Floats, into: Floats | None = None) -> Floats:
+        return self.with_coupling(vector, super().__call__(vector, into))
+
+    def with_coupling(self, vector: Floats, sums: Floats) -> Floats:
+        """`sums`, to which the product with the coupling alone is added."""
+        _couple(self._ties, self._carried, vector, sums)
         return sums
 
-    return apply
+
+class _Ties(NamedTuple):
+    node: Ints
+    fades: Floats
+    omega: float
+    decay: float
 
 
 def coupling_chain(multiplex: Multiplex, coupling: Coupling) -> "csr_array":
     """Only the coupling of each state with its node's next one. It connects all that the whole coupling does."""
-    order, weights = multiplex.by_node.astype(np.int32), coupling.omega * _fades(multiplex, coupling)[1:-1]
-    return link_matrix(multiplex.size, order[:-1], order[1:], weights, symmetric=True)
+    weights = coupling.omega * _fades(multiplex, coupling)
+    later = np.flatnonzero(weights).astype(np.int32)
+    return link_matrix(multiplex.size, later, multiplex.earlier[later], weights[later], symmetric=True)
 
 
 def _fades(multiplex: Multiplex, coupling: Coupling) -> Floats:
-    """Before, between and after the states in order of node: the share of omega that links the two."""
-    node, layer = multiplex.node[multiplex.by_node], multiplex.layer[multiplex.by_node]
+    """For each state, the share of omega that links it to its node's last state before it, or 0."""
     by_gap = np.r_[0, coupling.decay ** np.arange(len(multiplex.layer_names), dtype=np.float64)]
-    return np.concatenate([[0.0], by_gap[np.diff(layer) * (np.diff(node) == 0)], [0.0]])
+    fades: Floats = by_gap.take(multiplex.layer - multiplex.layer.take(multiplex.earlier))
+    return fades
 
 
 def _aligned(multiplex: Multiplex) -> Multiplex:
@@ -101,16 +117,17 @@ def _aligned(multiplex: Multiplex) -> Multiplex:
 
 
 @lean_kernel
-def _couple(order: Longs, fades: Floats, omega: float, decay: float, vector: Floats, sums: Floats) -> None:
-    """Both directions in one loop, since each waits for its own last product."""
+def _couple(ties: _Ties, carried: Floats, vector: Floats, sums: Floats) -> None:
+    """Each node carries its sum up through the layers, and then down."""
+    node, fades, omega, decay = ties
     for state in range(len(sums)):
-        sums[state] = 0
-    forward = backward = 0.0
-    for place in range(len(order)):
-        mirrored = np.uint64(len(order) - 1 - place)
-        early, late = np.uint64(order[place]), np.uint64(order[mirrored])
-        sums[early] += omega * forward
-        sums[late] += omega * backward
-        ahead, behind = fades[np.uint64(place + 1)], fades[mirrored]
-        forward = ahead * vector[early] + ahead * decay * forward
-        backward = behind * vector[late] + behind * decay * backward
+        arriving = fades[state] * carried[entry(node, state)]
+        sums[state] += omega * arriving
+        carried[entry(node, state)] = vector[state] + decay * arriving
+    for each in range(len(carried)):
+        carried[each] = 0
+    for place in range(len(sums)):
+        state = np.uint64(len(sums) - 1 - place)
+        arriving = carried[entry(node, state)]
+        sums[state] += omega * arriving
+        carried[entry(node, state)] = fades[state] * (vector[state] + decay * arriving)

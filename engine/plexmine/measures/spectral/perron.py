@@ -4,7 +4,8 @@ Links between strong components change no eigenvalue, but long chains of them ma
 eigenvalue is found without them, and the scores are then passed down the chains.
 """
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,15 @@ _HEAVY_LINKS = 0.5
 _PLAIN_STEPS = 16
 
 
+class Unstored(NamedTuple):
+    """Further symmetric links, which are too many to store."""
+
+    outline: "csr_array"
+    """Enough of them to connect the same nodes."""
+    product: Callable[["csr_array"], Product]
+    """The product with them and these stored links together."""
+
+
 def largest_eigenvalue(links: Links) -> Iterated:
     """Only its `eigenvalue` and how it converged are meant for use."""
     inner = links.incoming if links.symmetric else _within(links.incoming, strong_labels(links.incoming))
@@ -34,30 +44,32 @@ def largest_eigenvalue(links: Links) -> Iterated:
 
 
 def leading_eigenvector(
-    links: Links, *, inside: Operator | None = None, tolerance: float = TOLERANCE, max_iterations: int = MAX_ITERATIONS
+    links: Links,
+    *,
+    unstored: Unstored | None = None,
+    tolerance: float = TOLERANCE,
+    max_iterations: int = MAX_ITERATIONS,
 ) -> Iterated:
-    """Scores that flow along the links, the highest being 1. Without a cycle, they and the eigenvalue are all 0.
-
-    `inside` adds links that are too many to store. They must be symmetric, and lie within strong components.
-    """
-    labels = weak_labels(links.incoming) if links.symmetric else strong_labels(links.incoming)
+    """Scores that flow along the links, the highest being 1. Without a cycle, they and the eigenvalue are all 0."""
+    whole = links.incoming + unstored.outline if unstored else links.incoming
+    labels = weak_labels(whole) if links.symmetric else strong_labels(whole)
     inner = links.incoming if links.symmetric else _within(links.incoming, labels)
-    found = _eigenpair(inner, links.symmetric, tolerance, max_iterations, inside)
+    found = _eigenpair(inner, links.symmetric, tolerance, max_iterations, unstored)
     leads = np.bincount(labels[found.vector > _LEADING_SCORE], minlength=links.size) > 0
     leading = leads[labels]
-    if inner.nnz == links.incoming.nnz or not inner.nnz:
+    if inner.nnz == links.incoming.nnz or not leads.any():
         return found._replace(vector=found.vector * leading)
     if np.count_nonzero(leads) > 1:
         # One that feeds another is outgrown by it without bound.
-        leading &= ~_feeding(links.incoming, labels, leading)
-    product = Product(links.incoming)
+        leading &= ~_feeding(whole, labels, leading)
+    product = (unstored.product if unstored else Product)(links.incoming)
     downstream = ~leading / (found.eigenvalue / product.heaviest)
 
     def largest_change(change: Floats, scores: Floats) -> float:
         return float(np.abs(change).max() / scores.max())
 
     fed = walk_sum(
-        _operator(product, inside, downstream),
+        product.operator(after=downstream),
         found.vector * leading,
         largest_change,
         symmetric=False,
@@ -71,20 +83,20 @@ def leading_eigenvector(
 
 
 def _eigenpair(
-    matrix: "csr_array", symmetric: bool, tolerance: float, max_iterations: int, inside: Operator | None = None
+    matrix: "csr_array", symmetric: bool, tolerance: float, max_iterations: int, unstored: Unstored | None = None
 ) -> Iterated:
-    if not matrix.nnz:
+    entries = np.diff(matrix.indptr + unstored.outline.indptr if unstored else matrix.indptr)
+    if not entries.any():
         return Iterated(np.zeros(matrix.shape[0]), 0, True)
-    product = Product(matrix)
-    start = (np.diff(matrix.indptr) > 0).astype(np.float64)
-    apply = _operator(product, inside)
+    product = (unstored.product if unstored else Product)(matrix)
+    start, apply = (entries > 0).astype(np.float64), product.operator()
 
     def by_products(most: int) -> Iterated:
         found = leading_eigenpair(apply, start, symmetric=symmetric, tolerance=tolerance, max_iterations=most)
         converged = found.converged and (symmetric or _stays(apply, found, tolerance))
         return found._replace(converged=converged, eigenvalue=found.eigenvalue * product.heaviest)
 
-    if symmetric or inside is not None:
+    if symmetric or unstored:
         return by_products(max_iterations)
     found = by_products(min(max_iterations, _PATIENCE))
     if found.converged or not (left := max_iterations - found.iterations):
@@ -111,11 +123,6 @@ def _stays(apply: Operator, found: Iterated, tolerance: float) -> bool:
         for _ in range(_PLAIN_STEPS):
             vector = apply(vector) / found.eigenvalue
         return bool(np.abs(vector - found.vector).max() <= 1000 * tolerance)
-
-
-def _operator(product: Product, inside: Operator | None, after: Floats | None = None) -> Operator:
-    stored, scale = product.operator(after=after), (1 if after is None else after) / product.heaviest
-    return stored if inside is None else lambda vector: stored(vector) + scale * inside(vector)
 
 
 def _within(matrix: "csr_array", labels: Ints) -> "csr_array":
