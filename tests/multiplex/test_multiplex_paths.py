@@ -3,6 +3,7 @@ from itertools import pairwise, permutations
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 import plexmine as pm
@@ -49,6 +50,15 @@ def test_pareto_against_every_path(kind, longest):
     found = pm.multiplex_paths(graph, sources=nodes[:3], max_length=longest).table
     assert vectors(found) == [row for source in nodes[:3] for row in undominated(arcs, source, longest)]
     assert found.equals(found.sort("source", "target", "distance", maintain_order=True))
+
+
+@pytest.mark.parametrize("detour", [0, 1])
+def test_a_limit_on_detours_keeps_just_the_paths_near_the_shortest(detour):
+    graph = layered("mixed")[0]
+    whole = pm.multiplex_paths(graph).table
+    near = whole.filter(pl.col("distance") <= pl.min("distance").over("source", "target") + detour)
+    assert near.height < whole.height
+    assert vectors(pm.multiplex_paths(graph, max_detour=detour).table) == vectors(near)
 
 
 @pytest.mark.parametrize("layers", [2, 30, 70])

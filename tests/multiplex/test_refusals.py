@@ -8,6 +8,7 @@ from tests.multiplex.communities.planted import planted
     ("name", "instead"),
     [
         ("lart", "multiplex_leiden"),
+        ("layer_consensus", "threshold"),
         ("multi_objective", "multiplex_leiden"),
         ("multiplex_infomap", "multiplex_leiden"),
         ("multiplex_betweenness", "samples"),

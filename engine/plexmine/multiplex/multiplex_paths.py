@@ -1,7 +1,7 @@
 """Three meanings of the distance between two nodes of a multiplex."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.notes import warn
-from plexmine.core.options import Count
+from plexmine.core.options import Count, Range
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.threads import map_ranges
@@ -22,7 +22,7 @@ from plexmine.measures.links import Length
 from plexmine.measures.search.single_source import Tree, forget, search_by_hops, search_by_length
 from plexmine.measures.shortest_paths import shortest_paths
 from plexmine.multiplex.overlay import contacts_of, reversed_links
-from plexmine.multiplex.pareto import ParetoSearch, Paths
+from plexmine.multiplex.pareto import Limits, ParetoSearch, Paths
 from plexmine.multiplex.routes import measured_multiplex
 from plexmine.multiplex.states import Multiplex
 
@@ -44,6 +44,7 @@ def multiplex_paths(
     directed: bool = True,
     length: Length = "hops",
     max_length: Count | None = None,
+    max_detour: Annotated[int, Range(least=0)] | None = None,
     max_paths: Count | None = None,
 ) -> Result:
     """Distances across layers: as trade-offs between the layers, as their mean, or in their sum.
@@ -66,13 +67,15 @@ def multiplex_paths(
         directed: Whether paths follow the direction of the links.
         length: For averaged and aggregated, what a link adds to a path: 1, the inverse of its weight, or its weight.
         max_length: For pareto, only paths of at most this many links.
+        max_detour: For pareto, only paths of at most this many links more than the pair's shortest. With 0, every
+            connected pair has its shortest paths, which stay few even over many layers.
         max_paths: For pareto, end a node's search before the length at which it has more paths than this to another,
             with a warning. Their number can grow exponentially; without this option, more than 1,000 are refused.
     """
     if method == "pareto" and length != "hops":
         raise PlexmineError("Pareto paths count links. Leave length out, or choose method='averaged' or 'aggregated'.")
-    if method != "pareto" and (max_length or max_paths):
-        raise PlexmineError(f"max_length and max_paths have no meaning for {method}. Leave them out.")
+    if method != "pareto" and (max_length or max_paths or max_detour is not None):
+        raise PlexmineError(f"max_length, max_detour and max_paths have no meaning for {method}. Leave them out.")
     if method == "aggregated":
         return shortest_paths(graph, sources=sources, targets=targets, directed=directed, length=length)
     multiplex, lengths = measured_multiplex(graph, "multiplex_paths", length, "out" if directed else "all")
@@ -83,7 +86,9 @@ def multiplex_paths(
     backwards = len(ends) < len(origins)
     searched = (reversed_links(multiplex), ends, origins) if backwards else (multiplex, origins, ends)
     if method == "pareto":
-        table = _pareto(*searched, backwards, max_length or graph.node_count, max_paths)
+        longest = min(max_length or graph.node_count, graph.node_count)
+        limits = Limits(longest, longest if max_detour is None else min(max_detour, longest), max_paths or _MOST_PATHS)
+        table = _pareto(*searched, backwards, limits, may_cut=max_paths is not None)
     else:
         table = _averaged(*searched, lengths)
     if backwards:
@@ -117,19 +122,21 @@ def _from_each(multiplex: Multiplex, origins: Ints, new_search: Callable[[], Cal
 
 
 def _pareto(
-    multiplex: Multiplex, origins: Ints, ends: Ints, backwards: bool, max_length: int, max_paths: int | None
+    multiplex: Multiplex, origins: Ints, ends: Ints, backwards: bool, limits: Limits, *, may_cut: bool
 ) -> pl.DataFrame:
     contacts, names = contacts_of(multiplex), pl.Series(multiplex.layer_names, dtype=pl.String)
 
     def new_search() -> Callable[[int], Columns]:
-        search = ParetoSearch(contacts, len(names), ends, max_length, max_paths or _MOST_PATHS)
+        search = ParetoSearch(contacts, len(names), ends, limits)
 
         def paths_from(origin: int) -> Paths:
             paths = search.paths_from(origin, backwards=backwards)
-            if len(paths.cut_after) and not max_paths:
+            if len(paths.cut_after) and not may_cut:
+                shortest = "keep the shortest with max_detour=0, " * (limits.detour > 0)
                 raise PlexmineError(
                     f"{multiplex.ids[origin]!r} has more than {_MOST_PATHS:,} Pareto paths with some node. Stop "
-                    f"earlier with max_length={paths.cut_after[0]} or less, set max_paths, or view fewer layers."
+                    f"earlier with max_length={paths.cut_after[0]} or less, {shortest}"
+                    "set max_paths, or view fewer layers."
                 )
             return paths
 
@@ -138,7 +145,7 @@ def _pareto(
     found = Paths(*_from_each(multiplex, origins, new_search) or [ends[:0]] * len(Paths._fields))
     if len(found.cut_after):
         warn(
-            f"{len(found.cut_after):,} of the searches met more than {max_paths:,} paths and ended early. "
+            f"{len(found.cut_after):,} of the searches met more than {limits.paths:,} paths and ended early. "
             f"Paths of up to {found.cut_after.min()} links are complete."
         )
     codes = np.repeat(np.arange(len(found.end)) << 32, found.length) | found.layers

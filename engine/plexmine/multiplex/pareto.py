@@ -31,6 +31,13 @@ class Paths(NamedTuple):
     """For each search that met too many paths, the length up to which it has them all."""
 
 
+class Limits(NamedTuple):
+    length: int
+    detour: int
+    """The links that a path may have beyond the shortest. Its start, and any path that beats it, have no more."""
+    paths: int
+
+
 class _Labels(NamedTuple):
     """The paths that were kept, each as its last link and the path before it."""
 
@@ -63,9 +70,9 @@ class _Workspace(NamedTuple):
 class ParetoSearch:
     """Searches from one node after another, on one thread."""
 
-    def __init__(self, contacts: Contacts, layers: int, ends: Ints, max_length: int, max_paths: int) -> None:
+    def __init__(self, contacts: Contacts, layers: int, ends: Ints, limits: Limits) -> None:
         size = len(contacts.start) - 1
-        self._contacts, self._limits = contacts, (max_length, max_paths)
+        self._contacts, self._limits = contacts, limits
         self._is_end = np.bincount(ends, minlength=size) > 0
         self._goals = ends if len(ends) <= _FEW_TARGETS else ends[:0]
         self._labels = _Labels.empty(1024)
@@ -77,7 +84,7 @@ class ParetoSearch:
         space = self._space
         self._labels.node[0], space.counters[:] = origin, (0, 1, 0)
         space.first[origin], space.last[origin], space.held[origin] = 0, 0, 1
-        while (outcome := _extend(self._contacts, self._labels, space, self._goals, *self._limits)) in (_PAUSED, _FULL):
+        while (outcome := _extend(self._contacts, self._labels, space, self._goals, self._limits)) in (_PAUSED, _FULL):
             if outcome == _FULL:
                 self._labels = _Labels._make(np.concatenate([each, each]) for each in self._labels)
         reached, cut_after = self._labels.node[: space.counters[1]], self._labels.length[:0]
@@ -94,18 +101,17 @@ class ParetoSearch:
 
 
 @lean_kernel
-def _extend(
-    contacts: Contacts, labels: _Labels, space: _Workspace, goals: Ints, max_length: int, max_paths: int
-) -> int:
+def _extend(contacts: Contacts, labels: _Labels, space: _Workspace, goals: Ints, limits: Limits) -> int:
     used, counters = space.used, space.counters
     width, counters[2] = max(64 // max(len(used), 1), 1), 0
-    while counters[0] < counters[1] and labels.length[counters[0]] < max_length:
+    while counters[0] < counters[1] and labels.length[counters[0]] < limits.length:
         label = counters[0]
         node = entry(labels.node, label)
         if counters[1] + contacts.start[node + 1] - contacts.start[node] > len(labels.node):
             return _FULL
         if counters[2] > _STEPS_A_CALL:
             return _PAUSED
+        counters[2] += contacts.start[node + 1] - contacts.start[node]
         _tally(labels, label, used, 1)
         of_use = len(goals) == 0
         for goal in goals:
@@ -114,10 +120,12 @@ def _extend(
             if not of_use:
                 break
             other, layer = np.int64(contacts.neighbours[link]), contacts.layers[link]
+            if space.held[other] and labels.length[label] - labels.length[space.first[other]] >= limits.detour:
+                continue
             used[layer] += 1
             bits = labels.bits[label] | np.uint64(1) << np.uint64((layer * width + min(used[layer], width) - 1) & 63)
             if not _beaten(labels, space, other, bits):
-                if space.held[other] >= max_paths and label:
+                if space.held[other] >= limits.paths and label:
                     return _TOO_MANY
                 new = counters[1]
                 labels.bits[new], labels.node[new], labels.layer[new], labels.before[new] = bits, other, layer, label

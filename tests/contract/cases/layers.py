@@ -41,6 +41,7 @@ CASES = {
             "directed": False,
             "length": Together("inverse", method="averaged"),
             "max_length": 2,
+            "max_detour": 0,
             "max_paths": 2,
         }
     ),

@@ -71,6 +71,17 @@ def test_layer_consensus(graph, consensus):
     assert groups_of(pm.layer_consensus(graph, consensus=consensus)) == planted_groups()
 
 
+def test_sparse_layers_that_each_show_pieces_of_the_groups_agree_on_the_whole():
+    sparse = planted(size=30, layers=30, inside=0.04, outside=0.0005)
+    assert groups_of(pm.layer_consensus(sparse)) == planted_groups(size=30)
+    assert pm.layer_consensus(sparse, threshold=0.5).summary["communities"] > 20
+
+
+def test_unrelated_layers_are_asked_for_a_majority():
+    unrelated = planted(size=30, layers=10, inside=0.04, outside=0.04)
+    assert pm.layer_consensus(unrelated).summary["threshold"] == 0.5
+
+
 def test_the_consensus_of_one_layer_is_its_partition(graph):
     alone = graph.view(layers=["l1"])
     found = pm.layer_consensus(alone)

@@ -11,6 +11,7 @@ import numpy as np
 
 from plexmine.communities.incidence import alike_rows, incidence
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs, kernel_array
+from plexmine.core.checks import require_time
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.numbering import numbered
 from plexmine.core.progress import Progress
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 _ITEMS_A_CALL = 4096
 _LEAST_GAIN = 1e-9
+_SECONDS_AN_ENTRY = 1e-7
+"""For a node and a community in one of its clusters, over the usual 15 sweeps."""
+_INSTEAD = "The partitions agree on too few pairs. Lower threshold, or merge them by mcla."
 
 
 class _Tables(NamedTuple):
@@ -77,6 +81,8 @@ def _settled(clusters: "csr_array", present: "csr_array", labels: Any, threshold
                 rows, layers, labels, tables, threshold, count, first, min(first + _ITEMS_A_CALL, size)
             )
             moves += moved
+            # How far the partitions agree shows only as the tables fill.
+            require_time(_SECONDS_AN_ENTRY * float(np.diff(start) @ (tables.stop - start[:-1])), "consensus", _INSTEAD)
         labels = numbered(labels)
         progress.advance()
         if moves == 0:

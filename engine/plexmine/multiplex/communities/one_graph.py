@@ -22,6 +22,7 @@ from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.multiplex.aggregate_layers import aggregate_layers
+from plexmine.multiplex.communities.layer_agreement import usual_threshold
 from plexmine.multiplex.communities.shapes import node_result
 from plexmine.multiplex.overlay import overlay_of
 from plexmine.multiplex.states import Multiplex, multiplex_of
@@ -78,7 +79,7 @@ def layer_consensus(
     *,
     community_method: str = "leiden",
     consensus: Method = "cspa",
-    threshold: Annotated[float, Range(above=0, below=1)] = 0.5,
+    threshold: Annotated[float, Range(above=0, below=1)] | None = None,
     options: Mapping[str, Any] | None = None,
     seed: Seed = 0,
 ) -> Result:
@@ -90,16 +91,20 @@ def layer_consensus(
     Args:
         community_method: An analysis that divides a graph, such as leiden, walktrap or licod.
         consensus: How the layers' partitions become one: the `method` of `consensus`.
-        threshold: For cspa, the share of their common layers that must put two nodes together, on average.
+        threshold: For cspa, the share of their common layers that must put two nodes together, on average. By
+            default a half, or less where sparse layers each show other pieces of a group. The summary has it.
         options: Options for the method, such as resolution=2.
         seed: Seeds the method.
     """
     multiplex = multiplex_of(graph)
     labels = labels_by_layer(graph, multiplex, community_method, seed, options)
     placings = [Placing(multiplex.node[first:last], labels[first:last]) for first, last in pairwise(multiplex.start)]
+    threshold = threshold or usual_threshold(multiplex, labels, seed)
     merged = merge_placings(graph.node_count, placings, consensus, communities=None, threshold=threshold, seed=seed)
     own = multiplex.table(community=labels - multiplex.start[multiplex.layer])
-    result = node_result(graph, merged.labels, parts={"layers": own})
+    result = node_result(
+        graph, merged.labels, parts={"layers": own}, threshold=threshold if consensus == "cspa" else None
+    )
     return replace(result, table=result.table.with_columns(pl.Series("stability", merged.stability, nan_to_null=True)))
 
 
