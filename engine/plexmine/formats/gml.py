@@ -8,9 +8,8 @@ import polars as pl
 
 from plexmine.formats.attribute_text import inferred
 from plexmine.formats.column_names import shielded
-from plexmine.formats.graph_assembly import MalformedError, assemble
+from plexmine.formats.graph_assembly import DEEPEST_NESTING, MalformedError, assemble
 from plexmine.formats.graph_tables import GraphTables
-from plexmine.formats.xml_text import DEEPEST_NESTING
 
 _TOKEN = re.compile(r'"[^"]*"|[^\s\[\]"]+|[\[\]]', re.ASCII)
 _COMMENT = r'("[^"]*")|(^|\s)#[^\n]*'

@@ -6,6 +6,7 @@ import polars as pl
 
 from plexmine.formats.graph_tables import GraphTables
 
+DEEPEST_NESTING = 100
 MOST_DECLARED_NODES = 100_000_000
 """How many nodes a header may announce without listing them."""
 

@@ -14,7 +14,7 @@ from plexmine.formats.attribute_text import as_text
 from plexmine.formats.gexf_writer import write_gexf
 from plexmine.formats.graph_files import ending_of
 from plexmine.formats.graph_stream import GraphStream
-from plexmine.formats.graphml import write_graphml
+from plexmine.formats.graphml_writer import write_graphml
 from plexmine.formats.mpx_writer import write_mpx
 from plexmine.formats.output_files import check_replaceable, replacing
 from plexmine.formats.result_tables import write_csv, write_parquet
