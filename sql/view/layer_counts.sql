@@ -5,7 +5,7 @@ WITH totals AS (
         count(*) AS edges,
         count(*) FILTER (WHERE e.source_key = e.target_key) AS loops,
         min(e.time) AS first_time,
-        greatest(max(e.time), max(e.end_time)) AS last_time
+        greatest(max(e.time), max(e.end_time) - INTERVAL 1 MICROSECOND) AS last_time
     FROM view_edges AS e
     GROUP BY e.layer_key
 ),

@@ -65,3 +65,10 @@ def test_narrowing_slices(demo):
         chosen.view(since=2023)
     with pytest.raises(pm.PlexmineError, match="Choose slices with layers"):
         chosen.view(edge_filter="layer = '2020'")
+
+
+@pytest.mark.parametrize(("last_start", "months"), [(1, ["2024-01"]), (2, ["2024-01", "2024-02"])])
+def test_an_end_on_a_boundary_opens_no_slice_but_a_start_does(last_start, months):
+    edges = [("a", "b", datetime(2024, 1, 5), datetime(2024, 2, 1)), ("b", "c", datetime(2024, last_start, 1), None)]
+    sliced = graph_of(edges, columns=("source", "target", "time", "end_time")).view(slices="month")
+    assert [layer.name for layer in sliced.layers] == months

@@ -30,7 +30,7 @@ def recount_layers(connection: Connection, keys: Sequence[int] | None = None) ->
         ), totals AS (
             SELECT layer_key, count(*) AS edges, count(*) FILTER (source_key = target_key) AS loops,
                    bool_and({WHOLE_WEIGHT.format("weight")}) AS whole_weights,
-                   min(time) AS first_time, greatest(max(time), max(end_time)) AS last_time
+                   min(time) AS first_time, greatest(max(time), max(end_time) - INTERVAL 1 MICROSECOND) AS last_time
             FROM chosen GROUP BY layer_key
         ), words AS (
             SELECT layer_key, bit_count(bit_or(bits)::BIT) AS nodes
