@@ -62,8 +62,10 @@ class Entry(NamedTuple):
         }
 
     def _options(self) -> ast.arguments:
-        body = ast.parse(self._text()).body
-        return next(each.args for each in body if isinstance(each, ast.FunctionDef) and each.name == self.name)
+        [heading] = re.findall(rf'^def {self.name}\(.*?"""', self._text(), re.DOTALL | re.MULTILINE)
+        [function] = ast.parse(f'{heading}"""').body
+        assert isinstance(function, ast.FunctionDef)
+        return function.args
 
     def _text(self) -> str:
         return _PACKAGE.joinpath(*self.module.split(".")[1:]).with_suffix(".py").read_text("utf-8")

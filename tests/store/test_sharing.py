@@ -104,3 +104,15 @@ def test_read_only_files_and_folders_are_read_and_not_written(path, file_mode, f
         for write in (writers.save, writers.migrate):
             assert "is read-only" in writers.outcome(write, copy, unprivileged=True)
         assert copy.read_bytes() == path.read_bytes()
+
+
+def test_what_sql_leaves_behind_reaches_no_later_graph(path):
+    pm.open(path).sql("CREATE TABLE memory.main.left_behind AS SELECT 1 AS x")
+    with pytest.raises(pm.PlexmineError, match="left_behind"):
+        pm.open(path).sql("FROM memory.main.left_behind")
+
+
+def test_a_later_graph_has_the_threads_that_are_set_by_then(path, monkeypatch):
+    for count in (1, 3):
+        monkeypatch.setenv("PLEXMINE_THREADS", str(count))
+        assert pm.open(path).select("SELECT current_setting('threads')").item() == count

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
+_FEW_NODES = 20_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GraphData:
@@ -117,6 +119,8 @@ class GraphData:
         def build() -> "csr_array":
             with graph.reading() as connection:
                 links = connection.sql(compose(query, graph.relations())).fetchnumpy()
+                if graph.node_count <= _FEW_NODES:
+                    _ = graph.node_ids  # nearly always wanted, and cheaper now than attaching the file again
             weights = kernel_array(links["weight"], np.float64) if has_weights else None
             if weights is not None and not np.isfinite(weights).all():
                 raise PlexmineError("Some weights add up to more than a number can hold. Scale them down.")

@@ -3,7 +3,6 @@
 An analysis is stored if `sql/<topic>/<name>.sql` exists. Each `$parameter` there must be one of its options.
 """
 
-from collections.abc import Iterator
 from importlib.resources import files
 
 from duckdb import DuckDBPyConnection as Connection
@@ -23,10 +22,10 @@ VIEW_PARAMETERS = {"layers": None, "since": None, "until": None, "weights": "aut
 _RELATIONS = {"partition": member_rows, "target": target_rows, "condition": condition_rows}
 
 
-def set_based_analyses() -> Iterator[catalog.Entry]:
-    for entry in catalog.entries().values():
-        if files("plexmine.sql").joinpath(f"{entry.topic}/{entry.name}.sql").is_file():
-            yield entry
+def set_based_analyses() -> list[catalog.Entry]:
+    folders = (folder for folder in files("plexmine.sql").iterdir() if folder.is_dir())
+    queries = {(folder.name, file.name) for folder in folders for file in folder.iterdir()}
+    return [entry for entry in catalog.entries().values() if (entry.topic, f"{entry.name}.sql") in queries]
 
 
 def store_macros(connection: Connection, contents: Contents) -> None:
