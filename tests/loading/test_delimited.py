@@ -199,3 +199,33 @@ def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "any.txt"
     path.write_bytes(text.encode())
     assert read_text(path) == text
+
+
+@pytest.mark.parametrize("gap", [0, 2000])
+@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_a_file_in_two_encodings_is_refused_with_the_line(load, encodings, gap):
+    first, second = ("José,Zoë\n".encode(each) for each in encodings)
+    line = 2 if encodings[0] == "cp1252" else gap + 3
+    with pytest.raises(pm.PlexmineError, match=rf"mixes encodings.*line {line} is not|throughout: see line {line}\."):
+        load(b"source,target\n" + first + (b"a" * 500 + b",b\n") * gap + second)
+
+
+def test_windows_text_that_is_utf_8_by_chance_is_read(load):
+    assert load("source,target\nCAFÉ’S,Gruß…\nZoë,Zoë\n".encode("cp1252")).node_ids.to_list() == [
+        "CAFÉ’S",
+        "Gruß…",
+        "Zoë",
+    ]
+
+
+def test_a_query_over_a_file_in_another_encoding_names_the_file_and_the_cause(load, write):
+    path = write("source,target\nJosé,b\n".encode("cp1252"))
+    with pytest.raises(pm.PlexmineError, match=rf"{path.name}.*not utf-8"):
+        load(f"SELECT * FROM '{path}'")
+
+
+def test_a_third_column_that_may_hold_years_or_weights_is_asked_about(load):
+    with pytest.raises(pm.PlexmineError, match=r"from 1200 to 2050\. Are those years or weights"):
+        load("1 2 1200\n2 3 2050\n")
+    assert load("1 2 1200\n2 3 2050\n", weight=3).edges()["weight"].to_list() == [1200, 2050]
+    assert load("1 2 1994\n2 3 2020\n").edges()["time"].dt.year().to_list() == [1994, 2020]

@@ -227,3 +227,15 @@ def test_ends_find_their_nodes_by_hash_or_by_text(load, monkeypatch, type, by_ha
     ends = f"source::{type} AS source, target::{type} AS target"
     graph = load(f"SELECT {ends} FROM (VALUES ('a', 'A'), ('A', 'b')) AS given(source, target)")
     assert sorted(graph.edges()["source", "target"].rows()) == [("A", "b"), ("a", "A")]
+
+
+@pytest.mark.parametrize("mark", ["/", " "])
+def test_appended_text_that_may_be_several_tags_needs_its_separator(load, tmp_path, mark):
+    path, split = tmp_path / "net.duckdb", {"group": mark}
+    load("source,target\na,b\n", path, nodes=f"node,group\na,G1{mark}G2\n", split=split)
+    more = {"path": path, "nodes": f"node,group\nb,G2{mark}G3\n", "if_exists": "append"}
+    with pytest.raises(pm.PlexmineError, match=f"one tag or several.*group={mark}"):
+        load(**more)
+    load(**more, split=split)
+    graph = load(path=path, nodes="node,group\nc,hip hop\n", if_exists="append")
+    assert graph.nodes()["group"].to_list() == [["G1", "G2"], ["G2", "G3"], ["hip hop"]]

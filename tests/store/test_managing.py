@@ -187,3 +187,8 @@ def test_the_commands(tmp_path, cli):
     assert cli("runs", path, "d", "--format", "csv").stdout == degrees
     assert "Dropped the layer 'mail' with 2 edges" in cli("drop", path, "--layers", "mail", "--results", "d").stderr
     assert (graph.edges().height, graph.runs().height, graph.sql("FROM mine").item()) == (1, 0, 42)
+
+
+def test_an_id_that_was_cut_at_its_comma_is_named():
+    with pytest.raises(pm.PlexmineError, match="""write 'Lee, Ann' as '"Lee, Ann"'"""):
+        pm.merge_nodes(graph_of([("Lee, Ann", "ann")]), nodes=["Lee", "Ann"], into="ann")

@@ -135,8 +135,7 @@ def explained(context: str = "") -> Iterator[None]:
     except duckdb.InterruptException as error:
         raise KeyboardInterrupt from error
     except duckdb.Error as error:
-        cause = str(error).split("\n\n")[0].splitlines()[:2]
-        raise PlexmineError(context + " ".join(line.strip() for line in cause)) from error
+        raise PlexmineError(context + _cause(str(error))) from error
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -145,6 +144,14 @@ def explained(context: str = "") -> Iterator[None]:
         if "interrupted" in str(error):  # how Ctrl-C arrives from inside a query
             raise KeyboardInterrupt from error
         raise
+
+
+def _cause(message: str) -> str:
+    """DuckDB's message without its advice. For a CSV file, a quoted line comes before the cause."""
+    lines = message.split("\n\n")[0].splitlines()
+    if "CSV Error on Line" in message and (file := re.search(r"(?m)^ *file = (.*)", message)):
+        return f"{file[1]}: {lines[0]}. {lines[-1]}"
+    return " ".join(line.strip() for line in lines[:2])
 
 
 @contextmanager

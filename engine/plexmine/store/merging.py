@@ -25,6 +25,11 @@ def merge(connection: Connection, contents: Contents, pairs: pl.DataFrame) -> Me
     connection.register("plexmine_pairs", pairs.to_arrow())
     absent = "FROM plexmine_pairs AS p ANTI JOIN store.nodes AS n ON n.node = p.{0} SELECT DISTINCT p.{0} ORDER BY 1"
     for (node,) in connection.execute(absent.format("node") + " LIMIT 1").fetchall():
+        longer = (
+            f"SELECT node FROM store.nodes WHERE {literal(node)} IN list_transform(split(node, ','), lambda x: trim(x))"
+        )
+        for (whole,) in connection.execute(f"{longer} ORDER BY node LIMIT 1").fetchall():
+            raise PlexmineError(f"There is no node {node!r}. On the command line, write {whole!r} as '\"{whole}\"'.")
         raise PlexmineError(f"There is no node {node!r}. Ids are text, and case matters.")
     new_ids = [node for (node,) in connection.execute(absent.format('"into"')).fetchall()]
     connection.execute(f"""

@@ -5,7 +5,7 @@ from plexmine.formats.tables import times
 from plexmine.formats.tables.cells import text_of
 from plexmine.formats.tables.picking import usual_column
 from plexmine.formats.tables.table import Column
-from plexmine.formats.tables.values import is_named
+from plexmine.formats.tables.values import AmbiguousError, is_named
 from plexmine.quoting import literal
 from plexmine.store.intake.inputs import Input
 from plexmine.store.intake.request import EDGE_PARTS
@@ -30,7 +30,13 @@ def third_column(given: Input, parts: dict[str, Column]) -> dict[str, Column]:
     if 2 * dates > filled:
         part = "time"
     elif 2 * numbers > filled:
-        part = "time" if request.conventions.time_unit or times.sure_unit(least, most, whole) else "weight"
+        unit = times.sure_unit(least, most, whole)
+        if unit == "year" and not request.conventions.time_unit and not (least >= 1900 and most <= 2100):
+            raise AmbiguousError(
+                f"The third column of {table.name} runs from {least:.0f} to {most:.0f}. Are those years or weights? "
+                "Give time=3 or weight=3."
+            )
+        part = "time" if request.conventions.time_unit or unit else "weight"
     else:
         return {}
     given.note(f"The third column of {table.name} was taken as the {part}. If it is not, give {part}=none.")

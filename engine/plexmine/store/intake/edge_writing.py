@@ -147,7 +147,7 @@ def _join_the_rest(given: Input) -> None:
         return
     old, new = column_types(stage.connection, "store.edges"), column_types(stage.connection, _NEW)
     shared = {
-        name: shared_type(stage, ("store.edges", identifier(name), old[name]), (_NEW, identifier(name), type))
+        name: shared_type(stage, name, ("store.edges", identifier(name), old[name]), (_NEW, identifier(name), type))
         for name, type in new.items()
         if name in old
     }

@@ -42,6 +42,7 @@ def set_attributes(stage: Stage, rows: NodeRows) -> list[str]:
             continue
         type = shared_type(
             stage,
+            name,
             ("store.nodes AS n", columns[name], old_types[name]),
             (f"{rows.relation} AS given", new, attribute.type),
         )

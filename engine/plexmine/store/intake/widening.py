@@ -1,10 +1,11 @@
 """Fitting new values of an attribute and those that the file holds into one type."""
 
+from plexmine.errors import PlexmineError
 from plexmine.formats.tables.attributes import TAGS
 from plexmine.formats.tables.table import Stage
 
 
-def shared_type(stage: Stage, old: tuple[str, str, str], new: tuple[str, str, str]) -> str:
+def shared_type(stage: Stage, name: str, old: tuple[str, str, str], new: tuple[str, str, str]) -> str:
     """Each side is a relation, a column of it and its type. A column without values has no say."""
     types = {old[2], new[2]}
     if len(types) == 1:
@@ -15,7 +16,25 @@ def shared_type(stage: Stage, old: tuple[str, str, str], new: tuple[str, str, st
     for narrow, wide in (("BIGINT", "DOUBLE"), ("DATE", "TIMESTAMP")):
         if types == {narrow, wide}:
             return wide
+    if (old[2], new[2]) == (TAGS, "VARCHAR"):
+        _check_single_tags(stage, name, old, new)
     return TAGS if TAGS in types else "VARCHAR"
+
+
+def _check_single_tags(stage: Stage, name: str, old: tuple[str, str, str], new: tuple[str, str, str]) -> None:
+    """Each text is to become one tag. A mark that no stored tag has may well be the one at which those were split."""
+    found = stage.rows(f"""
+        WITH stored AS (SELECT DISTINCT unnest({old[1]}) AS tag FROM {old[0]}),
+             texts AS (SELECT DISTINCT {new[1]} AS text FROM {new[0]})
+        SELECT mark, text FROM texts, unnest([',', ';', '|', '/', ' ']) AS marks(mark)
+        WHERE contains(text, mark) AND NOT EXISTS (FROM stored WHERE contains(tag, mark))
+            AND (mark <> ' ' OR split_part(text, ' ', 1) IN (FROM stored))
+        ORDER BY mark DESC, text LIMIT 1""")
+    for mark, text in found:
+        raise PlexmineError(
+            f"{name} holds tags. Is {text!r} one tag or several? To split it, give --split '{name}={mark}'; "
+            "to keep it whole, split at a mark that it lacks."
+        )
 
 
 def widened(sql: str, type: str, to: str) -> str:
