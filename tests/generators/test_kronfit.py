@@ -1,10 +1,11 @@
 from functools import reduce
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
 
 import plexmine as pm
+from plexmine.generators.first_guesses import _expected_stars
 from tests.generators.draws import with_shuffled_labels
 from tests.support.graphs import graph_of
 
@@ -29,6 +30,34 @@ def test_a_planted_initiator_is_recovered_from_shuffled_labels(initiator, power)
     assert (drawn.node_count, drawn.directed) == (2**power, initiator[0][1] != initiator[1][0])
 
 
+def test_the_sums_of_three_rows_are_found_though_they_do_not_fall_evenly():
+    planted = np.array([[0.95, 0.6, 0.3], [0.6, 0.5, 0.2], [0.3, 0.2, 0.1]])
+    graph = with_shuffled_labels(pm.kronecker(initiator=planted, power=8))
+    fit = pm.kronfit(graph, size=3, iterations=10, samples=50_000)
+    assert np.sum(fit.summary["initiator"], axis=1) == pytest.approx(planted.sum(axis=1), abs=0.05)
+
+
+def test_a_dozen_triangles_show_a_heavy_diagonal_in_a_sparse_graph():
+    planted = np.array([[0.9, 0.3], [0.3, 0.7]])
+    graphs = (pm.kronecker(initiator=planted, power=11, seed=seed).to_graph() for seed in range(3))
+    fits = [pm.kronfit(graph, iterations=6, samples=50_000).summary["initiator"] for graph in graphs]
+    assert np.median(fits, axis=0) == pytest.approx(planted, abs=0.1)
+
+
+def test_by_default_it_runs_until_it_has_settled(demo):
+    fit = pm.kronfit(demo.view(layers=["work"]), samples=20_000)
+    assert fit.summary["converged"]
+    assert not any("still moving" in note for note in fit.notes)
+    assert fit["trace"].height < 300
+
+
+def test_expected_stars_are_those_of_the_whole_power():
+    initiator = np.array([[0.9, 0.5, 0.2], [0.5, 0.6, 0.1], [0.2, 0.1, 0.4]])
+    chances = np.kron(initiator, initiator) * (1 - np.eye(9))
+    stars = [sum(np.prod(chosen) for row in chances for chosen in combinations(row, rays)) for rays in (1, 2, 3)]
+    assert _expected_stars(initiator, 2, 3) == pytest.approx(stars)
+
+
 def test_triangles_lead_to_communities_that_degrees_do_not_show():
     fit = pm.kronfit(with_shuffled_labels(pm.kronecker(initiator="0.95 0.25; 0.25 0.95", power=10)), samples=50_000)
     [[first, between], [_, last]] = fit.summary["initiator"]
@@ -42,6 +71,7 @@ def test_triangles_lead_to_communities_that_degrees_do_not_show():
         ([[0.9, 0.7], [0.4, 0.2]], 3, True, False),
         ([[0.95, 0.3], [0.3, 0.6]], 3, False, True),
         ([[0.95, 0.3], [0.3, 0.6]], 3, False, False),
+        ((0.1 + 0.8 * np.random.default_rng(0).random((8, 8))).tolist(), 1, True, True),
     ],
 )
 def test_the_sampled_likelihood_is_its_mean_over_all_orders(initiator, power, directed, loops):
@@ -61,7 +91,7 @@ def test_the_sampled_likelihood_is_its_mean_over_all_orders(initiator, power, di
 def test_the_rows_that_are_reported_explain_the_edges():
     generated = pm.kronecker(initiator="0.2 0.3 0.4; 0.1 0.9 0.7; 0.2 0.6 0.5", power=6)
     graph = with_shuffled_labels(generated)
-    fit = pm.kronfit(graph, size=3, samples=20_000)
+    fit = pm.kronfit(graph, size=3, iterations=50, samples=20_000)
     initiator = np.array(fit.summary["initiator"])
     assert (np.diff((initiator + initiator.T).sum(axis=1)) < 0).all()
     rows = fit["nodes"]["row"].to_numpy()

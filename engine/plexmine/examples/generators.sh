@@ -17,7 +17,7 @@ plexmine forest-fire fire.duckdb --nodes 2000 --forward 0.35
 plexmine kronecker web.duckdb --initiator "0.9 0.6; 0.6 0.1" --power 10
 
 # A 2 × 2 initiator for the work layer
-plexmine kronfit demo.duckdb --layers work --iterations 100
+plexmine kronfit demo.duckdb --layers work
 
 # A thousand nodes with six attributes that favour their like
 plexmine mag alike.duckdb --nodes 1000 --attribute-count 6 --affinity "0.8 0.2; 0.2 0.6"
