@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import plexmine as pm
+from plexmine.generators import rewiring
 from plexmine.generators.rewiring import Wiring
 from tests.support.graphs import from_networkx, graph_of
 
@@ -35,7 +36,10 @@ def test_rewiring_keeps_each_nodes_degrees_to_each_kind_and_the_weights(seed, de
     assert (drawn == drawn.T).all() or not symmetric
 
 
-def test_every_graph_with_the_degrees_is_about_as_likely():
+@pytest.mark.parametrize("slots", [2**14, 32], ids=["roomy", "crowded"])
+def test_every_graph_with_the_degrees_is_about_as_likely(slots, monkeypatch):
+    monkeypatch.setattr(rewiring, "_FEWEST_SLOTS", slots)
+    monkeypatch.setattr(rewiring, "_SLOTS_A_LINK", 1)
     edges = [(0, 1), (0, 2), (0, 3), (1, 2), (3, 4), (4, 5)]
     degrees = Counter(node for edge in edges for node in edge)
     possible = {

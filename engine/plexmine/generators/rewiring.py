@@ -1,9 +1,15 @@
-"""Random graphs with exactly a given graph's degrees, by swapping the ends of its links (Maslov and Sneppen 2002)."""
+"""Random graphs with exactly a given graph's degrees, by swapping the ends of its links (Maslov and Sneppen 2002).
+
+A swap must make no repeat. Links are hashed to slots of two bits, which fit the cache far longer than their keys would,
+and a swap is made only if its old links have their slots to themselves and its new ones find theirs empty. That rule
+reads the same backwards, so all graphs stay equally likely. Each sweep hashes anew, so that no link stays blocked.
+"""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plexmine.core.arrays import Floats, Ints, Longs
 from plexmine.core.kernels import lean_kernel, lean_step
@@ -17,8 +23,16 @@ if TYPE_CHECKING:
 _SWAPS_A_LINK = 2.5
 # A dense graph refuses most swaps, and a complete one all.
 _MOST_SWEEPS = 50
-_FREE = -1
-_AHEAD = 8
+_SLOTS_A_LINK, _FEWEST_SLOTS = 16, 2**14
+_EMPTY, _ALONE, _SHARED = 0, 1, 3
+_AHEAD = 16
+
+
+class _Slots(NamedTuple):
+    table: NDArray[np.uint8]
+    """Four slots to a byte."""
+    salt: int
+    ordered: bool
 
 
 class Wiring(NamedTuple):
@@ -37,10 +51,10 @@ class Wiring(NamedTuple):
     """Whether two opposite arcs are two links."""
 
     @staticmethod
-    def of(matrix: "csr_array", kinds: Ints, *, keep_mutual: bool, weighted: bool) -> "Wiring":
+    def of(matrix: "csr_array", kinds: Ints, *, keep_mutual: bool, weighted: bool, symmetric: bool = False) -> "Wiring":
         """Links stay between the same two `kinds` of node. With `keep_mutual`, opposite arcs stay together."""
         sources, targets = entry_rows(matrix), matrix.indices
-        backward = _backward_weights(matrix) if keep_mutual else np.zeros(matrix.nnz)
+        backward = np.zeros(matrix.nnz) if not keep_mutual else matrix.data if symmetric else _backward_weights(matrix)
         mutual = backward != 0
         first, second = kinds[sources].astype(np.int64), kinds[targets]
         rows = np.flatnonzero(~mutual | (first < second) | ((first == second) & (sources < targets)))
@@ -60,15 +74,18 @@ class Wiring(NamedTuple):
     def rewired(self, random: np.random.Generator) -> "csr_array":
         """The matrix of one random graph. Each link takes its weight along."""
         ends = self.ends.copy()
-        table = np.full(1 << (2 * len(ends)).bit_length(), _FREE, np.int64)
-        _fill(table, ends, self.ordered)
-        for start, stop, either_way in self.pools:
-            count, swaps = stop - start, 0
-            for _ in range(_MOST_SWEEPS):
-                partners = random.integers(0, 2 * count, count)
-                swaps += _sweep(table, ends[start:stop], partners, either_way, self.ordered)
-                if swaps >= _SWAPS_A_LINK * count:
-                    break
+        size = 1 << (max(_SLOTS_A_LINK * len(ends), _FEWEST_SLOTS) // 4 - 1).bit_length()
+        missing = {pool: _SWAPS_A_LINK * (pool[1] - pool[0]) for pool in self.pools}
+        for _ in range(_MOST_SWEEPS):
+            # A small pool that lags is not worth hashing all links for.
+            if 8 * sum(stop - start for start, stop, _ in missing) >= len(ends):
+                slots = _Slots(np.zeros(size, np.uint8), int(random.integers(2**62)), self.ordered)
+                _fill(slots, ends)
+            for start, stop, either_way in missing:
+                partners = random.integers(0, 2 * (stop - start), stop - start)
+                missing[start, stop, either_way] -= _sweep(slots, ends[start:stop], partners, either_way)
+            if not (missing := {pool: swaps for pool, swaps in missing.items() if swaps > 0}):
+                break
         arcs = np.concatenate([ends, ends[self.mutual, ::-1]])
         weights = None if self.weights is None else np.concatenate([self.weights[:, 0], self.weights[self.mutual, 1]])
         return link_matrix(self.size, arcs[:, 0], arcs[:, 1], weights, symmetric=False)
@@ -86,75 +103,69 @@ def _backward_weights(matrix: "csr_array") -> Floats:
 
 
 @lean_step
-def _key(source: int, target: int, ordered: bool) -> int:
-    low, high = (source, target) if ordered or source < target else (target, source)
-    return (np.int64(low) << 32) | np.int64(high)  # type: ignore[return-value]
+def _slot(slots: _Slots, source: int, target: int) -> Any:
+    low, high = (source, target) if slots.ordered else (min(source, target), max(source, target))
+    mixed = np.uint64((np.int64(low) << 32 | np.int64(high)) ^ slots.salt) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0x5851F42D4C957F2D)
+    return np.int64(mixed >> np.uint64(24)) & (4 * len(slots.table) - 1)
 
 
 @lean_step
-def _home(table: Longs, key: int) -> int:
-    return (((key ^ (key >> 29)) * 0x5851F42D4C957F2D) >> 32) & (len(table) - 1)
+def _held(slots: _Slots, slot: int) -> Any:
+    return slots.table[np.uint64(slot >> 2)] >> 2 * (slot & 3) & 3
 
 
 @lean_step
-def _slot(table: Longs, key: int) -> int:
-    """Where the key is, or else where it belongs."""
-    slot = _home(table, key)
-    while table[slot] != _FREE and table[slot] != key:
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
+def _flip(slots: _Slots, slot: int, bits: int) -> None:
+    slots.table[np.uint64(slot >> 2)] ^= bits << 2 * (slot & 3)
 
 
 @lean_step
-def _remove(table: Longs, key: int) -> None:
-    mask, gap = len(table) - 1, _slot(table, key)
-    slot = (gap + 1) & mask
-    while table[slot] != _FREE:
-        # A key moves up unless that would put it before its home.
-        if (slot - _home(table, table[slot])) & mask >= (slot - gap) & mask:
-            table[gap], gap = table[slot], slot
-        slot = (slot + 1) & mask
-    table[gap] = _FREE
+def _partner(partners: Longs, link: int, either_way: bool) -> tuple[int, int]:
+    """The other link of a swap, and which of its ends counts as the target."""
+    return partners[link] >> 1, partners[link] & 1 if either_way else 1
 
 
 @lean_step
-def _fetch_ahead(table: Longs, ends: Ints, partners: Longs, link: int, either_way: bool, ordered: bool) -> None:
+def _fetch_ahead(slots: _Slots, ends: Ints, partners: Longs, link: int, either_way: bool) -> None:
     """Ask for the four slots of a swap that comes soon, and for the partner of a later one."""
     prefetch(ends, partners[min(link + 2 * _AHEAD, len(ends) - 1)])
     soon = min(link + _AHEAD, len(ends) - 1)
-    partner, side = partners[soon] >> 1, partners[soon] & 1 if either_way else 1
+    partner, side = _partner(partners, soon, either_way)
     for source in (ends[soon, 0], ends[partner, 1 - side]):
         for target in (ends[soon, 1], ends[partner, side]):
-            prefetch(table, _home(table, _key(source, target, ordered)))
+            prefetch(slots.table, _slot(slots, source, target) >> 2)
 
 
 @lean_kernel
-def _fill(table: Longs, ends: Ints, ordered: bool) -> None:
+def _fill(slots: _Slots, ends: Ints) -> None:
     for link in range(len(ends)):
         soon = min(link + 2 * _AHEAD, len(ends) - 1)
-        prefetch(table, _home(table, _key(ends[soon, 0], ends[soon, 1], ordered)))
-        key = _key(ends[link, 0], ends[link, 1], ordered)
-        table[_slot(table, key)] = key
+        prefetch(slots.table, _slot(slots, ends[soon, 0], ends[soon, 1]) >> 2)
+        slot = _slot(slots, ends[link, 0], ends[link, 1])
+        held = _held(slots, slot)
+        _flip(slots, slot, held ^ (_ALONE if held == _EMPTY else _SHARED))
 
 
 @lean_kernel
-def _sweep(table: Longs, ends: Ints, partners: Longs, either_way: bool, ordered: bool) -> int:
-    """Offer each link one swap of targets, and count those that make neither a loop nor a repeat."""
+def _sweep(slots: _Slots, ends: Ints, partners: Longs, either_way: bool) -> int:
+    """Offer each link one swap of targets, and count those that are made."""
     swaps = 0
     for link in range(len(ends)):
-        _fetch_ahead(table, ends, partners, link, either_way, ordered)
-        partner, side = partners[link] >> 1, partners[link] & 1 if either_way else 1
+        _fetch_ahead(slots, ends, partners, link, either_way)
+        partner, side = _partner(partners, link, either_way)
         source, target = ends[link, 0], ends[link, 1]
         other_source, other_target = ends[partner, 1 - side], ends[partner, side]
-        if partner == link or source == other_target or other_source == target:
-            continue
-        first, second = _key(source, other_target, ordered), _key(other_source, target, ordered)
-        if table[_slot(table, first)] != _FREE or table[_slot(table, second)] != _FREE:
-            continue
-        _remove(table, _key(source, target, ordered))
-        _remove(table, _key(other_source, other_target, ordered))
-        table[_slot(table, first)] = first
-        table[_slot(table, second)] = second
-        ends[link, 1], ends[partner, side] = other_target, target
-        swaps += 1
+        old = _slot(slots, source, target), _slot(slots, other_source, other_target)
+        new = _slot(slots, source, other_target), _slot(slots, other_source, target)
+        # Without branches, since about one swap in four is refused.
+        made = (source != other_target) & (other_source != target) & (new[0] != new[1])
+        for each in range(2):
+            made &= (_held(slots, old[each]) == _ALONE) & (_held(slots, new[each]) == _EMPTY)
+        for each in range(2):
+            _flip(slots, old[each], made)
+            _flip(slots, new[each], made)
+        moved = (target ^ other_target) * made
+        ends[link, 1], ends[partner, side] = target ^ moved, other_target ^ moved
+        swaps += made
     return swaps

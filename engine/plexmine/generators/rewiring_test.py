@@ -84,7 +84,9 @@ def rewiring_test(
         """The network's own figures come first."""
         if not names:
             return []
-        wiring = Wiring.of(links, kinds, keep_mutual=keep_mutual, weighted=weighted and keep_mutual)
+        wiring = Wiring.of(
+            links, kinds, keep_mutual=keep_mutual, weighted=weighted and keep_mutual, symmetric=not directed
+        )
 
         def figures(draw: int) -> dict[str, _Figure]:
             matrix = wiring.rewired(np.random.default_rng([seed, draw])) if draw else links
