@@ -81,7 +81,7 @@ def filter_votes(votes: Votes, settings: Settings, start: Floats | None = None, 
     least = max(_LEAST_SHARE_OF_POOLED * _pooled_variance(votes, raters.divergence, equal), _LEAST_DIVERGENCE)
 
     def typical() -> float:
-        return max(float(np.median(raters.divergence[comparable])), least)
+        return max(_median(raters.divergence[comparable]), least)
 
     kind = get_args(Discriminant).index(settings.discriminant)
     strength = settings.strength
@@ -113,6 +113,13 @@ def filter_votes(votes: Votes, settings: Settings, start: Floats | None = None, 
             progress.advance()
     ratings, means = (np.clip(cast.lowest + cast.width * each, *cast) for each in (ratings, means))
     return Filtered(ratings, means, raters.trust, raters.divergence, strength, trace, converged)
+
+
+def _median(values: Floats) -> float:
+    """numpy's own selects several places at once, for which it has no fast way. `values` is reordered."""
+    middle = len(values) // 2
+    values.partition(middle)
+    return float(values[middle] + values[: len(values) - middle].max()) / 2
 
 
 def _pooled_variance(votes: Votes, divergence: Floats, equal: _Rule) -> float:

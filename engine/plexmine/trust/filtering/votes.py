@@ -85,10 +85,10 @@ class History:
         rows = pl.DataFrame(_latest(graph, "reputation", layers, bind("trust/dated_ballots"), "*", starts))
         _require_direction(layers, rows["source_key"].unique().to_numpy(), rows["target_key"].unique().to_numpy())
         count, pair = starts.height, ("source_key", "target_key")
-        same_pair = pl.all_horizontal(pl.col(end) == pl.col(end).shift(-1) for end in pair)
-        replaced = pl.when(same_pair).then(pl.col("period").shift(-1)).otherwise(count)
+        code = pl.col("source_key").cast(pl.Int64) * 2**32 + pl.col("target_key")
+        replaced = pl.when(code == code.shift(-1)).then(pl.col("period").shift(-1)).otherwise(count)
         expired = pl.col("last_period") + min(span or count, count)
-        rows = rows.sort(*pair, "period").with_columns(ends=pl.min_horizontal(replaced, expired)).sort("period")
+        rows = rows.sort(code, "period").select(*pair, "period", "vote", ends=pl.min_horizontal(replaced, expired))
         self._votes = {column.name: column.to_numpy() for column in rows}
         self.cast = Scale(float(self._votes["vote"].min()), float(self._votes["vote"].max()))
         # A node has a row in each period from its first vote to the end of its last, at most.
@@ -100,11 +100,15 @@ class History:
 
     def __iter__(self) -> Iterator[tuple[int, Votes]]:
         votes, counting = self._votes, np.zeros(0, np.int64)
-        firsts = np.searchsorted(votes["period"], np.arange(self.periods.height + 1))
-        for period in range(self.periods.height):
-            counting = np.r_[counting[votes["ends"][counting] > period], firsts[period] : firsts[period + 1]]
+        arrivals = np.argsort(votes["period"].astype(np.min_scalar_type(self.periods.height)), kind="stable")
+        for period, new in enumerate(
+            np.split(arrivals, np.bincount(votes["period"], minlength=self.periods.height).cumsum()[:-1])
+        ):
+            # Two sorted runs merge in one pass, and votes in the order of their pairs spare sorting the matrix.
+            counting = np.concatenate([counting[votes["ends"].take(counting) > period], new])
+            counting.sort(kind="stable")
             if len(counting):
-                sources, targets, values = (votes[name][counting] for name in ("source_key", "target_key", "vote"))
+                sources, targets, values = (votes[name].take(counting) for name in ("source_key", "target_key", "vote"))
                 yield period, Votes.of(sources, targets, values, self._node_count)
 
 
