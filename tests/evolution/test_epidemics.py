@@ -2,9 +2,11 @@ from itertools import combinations, product
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 import plexmine as pm
+from plexmine.evolution.epidemics import reach_sets
 from tests.support.graphs import from_networkx, graph_of
 
 ARCS = [(0, 1, 1.0), (1, 2, 2.0), (2, 0, 0.5), (2, 3, 1.0), (3, 4, 4.0), (4, 1, 0.3), (0, 3, 1.5), (4, 2, 1.0)]
@@ -164,3 +166,27 @@ def test_immunizing_that_would_take_too_long_is_refused(demo, monkeypatch):
     monkeypatch.setenv("PLEXMINE_HOURS", "0")
     with pytest.raises(pm.PlexmineError, match=r"immunize would take .* Lower k"):
         pm.immunize(demo)
+
+
+def test_each_link_of_a_hub_infects_with_its_own_chance():
+    chances = np.r_[np.random.default_rng(0).random(35) ** 3, 1, 1e-9]
+    star = pm.load(":memory:", edges=pl.DataFrame({"source": 0, "target": np.arange(37) + 1, "weight": chances}))
+    found = pm.simulate_sis(star, infection=1, sources=["0"], steps=1, runs=2000)["nodes"]
+    assert found.sort(pl.col("node").cast(int))["infected"][1:].to_numpy() == pytest.approx(chances, abs=0.04)
+
+
+def test_sets_that_outgrow_their_buffer_are_whole(monkeypatch):
+    monkeypatch.setattr(reach_sets, "_MEMBERS_A_TASK", 1)
+    ring = nx.to_scipy_sparse_array(nx.cycle_graph(50), dtype=float)
+    sets = reach_sets.ReachSets(ring, cascade=True, random=np.random.default_rng(0))
+    sets.grow_to(16)
+    assert sets.matrix().toarray().all()
+
+
+def test_no_single_exchange_among_all_nodes_improves_the_immunized():
+    twin = nx.disjoint_union(nx.gnm_random_graph(14, 30, seed=1), nx.gnm_random_graph(12, 26, seed=2))
+    found = pm.immunize(from_networkx(twin), k=3, candidates=len(twin))
+    chosen, matrix = set(found.table["node"].cast(int)), nx.to_numpy_array(twin)
+    rests = ([*(set(twin) - chosen - {new}) | {old}] for old in chosen for new in set(twin) - chosen)
+    best = min(np.linalg.eigvalsh(matrix[np.ix_(rest, rest)])[-1] for rest in rests)
+    assert best >= found.summary["eigenvalue_after"] - 1e-7

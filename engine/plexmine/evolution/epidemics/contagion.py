@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, Longs
-from plexmine.core.kernels import step
+from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.notes import note
-from plexmine.core.row_scans import entry
+from plexmine.core.row_scans import entry, row
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -23,21 +23,19 @@ _CERTAIN = 50.0
 class Contagion(NamedTuple):
     start: Longs
     neighbours: Ints
-    rates: Floats
-    """For each node, −log of the chance that its likeliest link fails."""
-    kept: Floats
-    """For each link, its chance as a share of that link's; empty if all are 1."""
+    exposures: Floats
+    """For each node, −log of the chance that all its links fail."""
+    so_far: Floats
+    """For each link, that of its node's links up to it; empty if each node's links are alike."""
 
     @staticmethod
     def of(chances: "csr_array") -> "Contagion":
         start, neighbours, values = Adjacency.of(chances)
-        lengths = np.diff(start)
-        likeliest = np.zeros(len(lengths))
-        likeliest[lengths > 0] = np.maximum.reduceat(values, start[:-1][lengths > 0])
-        tops = np.repeat(likeliest, lengths)
-        kept = np.empty(0) if np.array_equal(values, tops) else values / np.maximum(tops, np.finfo(np.float64).tiny)
         with np.errstate(divide="ignore"):
-            return Contagion(start, neighbours, np.minimum(-np.log1p(-likeliest), _CERTAIN), kept)
+            so_far = np.minimum(-np.log1p(-values), _CERTAIN)
+        exposures = np.empty(len(start) - 1)
+        alike = _add_up(start, so_far, exposures)
+        return Contagion(start, neighbours, exposures, np.empty(0) if alike else so_far)
 
 
 def link_chances(matrix: "csr_array", infection: float) -> "csr_array":
@@ -48,7 +46,38 @@ def link_chances(matrix: "csr_array", infection: float) -> "csr_array":
     return chances
 
 
-@step
+@lean_kernel
+def _add_up(start: Longs, rates: Floats, totals: Floats) -> bool:
+    """Make the rates running sums within each row, and tell whether each row's were alike."""
+    alike = True
+    for node in range(len(totals)):
+        total = before = 0.0
+        for link in row(start, node):
+            alike &= link == start[node] or rates[link] == before
+            before = rates[link]
+            rates[link] = total = total + before
+        totals[node] = total
+    return alike
+
+
+@lean_step
+def _next_hit(contagion: Contagion, node: int, link: int, exposure: float) -> tuple[int, float]:
+    """The node's link, from this one on, within which so much of its exposure has gone by; and that at its end."""
+    start, _, exposures, so_far = contagion
+    first, end = start[node], start[node + 1]
+    if not len(so_far):
+        rate = exposures[node] / (end - first)
+        link = min(max(first + int(exposure / rate), link), end - 1)
+        return link, (link + 1 - first) * rate
+    left = end - link
+    while left > 1:
+        half = left >> 1
+        link += half * (so_far[link + half - 1] <= exposure)
+        left -= half
+    return link, so_far[link]
+
+
+@lean_step
 def expose(
     contagion: Contagion, random: np.random.Generator, nodes: Ints, count: int, hit: Bools, found: Ints, filled: int
 ) -> int:
@@ -56,19 +85,18 @@ def expose(
 
     `found` needs one place to spare.
     """
-    start, neighbours, rates, kept = contagion
+    start, neighbours, exposures, _ = contagion
     wait = random.standard_exponential()
     for index in range(count):
         node = entry(nodes, index)
-        link, end, rate = start[node], start[node + 1], rates[node]
-        while wait < (end - link) * rate:
-            link = min(link + int(wait / rate), end - 1)
-            if len(kept) == 0 or random.random() < kept[link]:
-                other = entry(neighbours, link)
-                found[filled] = other
-                filled += not hit[other]
-                hit[other] = True
+        link, whole = start[node], exposures[node]
+        while wait < whole:
+            link, passed = _next_hit(contagion, node, link, wait)
+            other = entry(neighbours, link)
+            found[filled] = other
+            filled += not hit[other]
+            hit[other] = True
             link += 1
-            wait = random.standard_exponential()
-        wait -= (end - link) * rate
+            wait = (passed if link < start[node + 1] else whole) + random.standard_exponential()
+        wait -= whole
     return filled

@@ -35,6 +35,11 @@ class _Rest(NamedTuple):
     scores: Floats
     """To first order, the share of the eigenvalue that goes with each node."""
 
+    def least_without(self, removed: Sequence[int]) -> float:
+        """For a symmetric matrix, a floor under the eigenvalue without these nodes instead (Rayleigh's quotient)."""
+        share = float(self.scores[list(removed)].sum() / (self.scores.sum() or 1))
+        return self.eigenvalue * (1 - 2 * share) / (1 - share) if share < 0.5 else 0.0
+
 
 @analysis
 def immunize(
@@ -141,12 +146,19 @@ class _Search:
         return best.filter(pl.col("score") <= 0).sort("score", "index")["index"].to_list()
 
     def _extended(self, rest: _Rest) -> _Rest:
-        tried = (self.without((*rest.removed, node)) for node in self._shortlist(rest))
-        best = next(tried)
-        for other in tried:
-            if other.eigenvalue < best.eigenvalue * (1 - _GAIN):
-                best = other
+        first, *others = ((*rest.removed, node) for node in self._shortlist(rest))
+        best = self.without(first)
+        for removed in others:
+            best = self._better(best, removed, rest)
         return best
+
+    def _better(self, best: _Rest, removed: Sequence[int], near: _Rest) -> _Rest:
+        """Most tries lose, and often an eigenvector that is at hand proves it."""
+        least = self._eigenvalues.get(frozenset(removed))
+        if least is None:
+            least = max(each.least_without(removed) for each in (best, near)) if self._links.symmetric else 0.0
+        bar = best.eigenvalue * (1 - _GAIN)
+        return other if least < bar and (other := self.without(removed)).eigenvalue < bar else best
 
     def _exchanged(self, rest: _Rest) -> _Rest:
         """Put each node back in turn and fill its place anew, until a whole round gains nothing."""
@@ -154,9 +166,10 @@ class _Search:
         while unchanged < len(rest.removed) and rest.eigenvalue:
             before, after = rest.removed[:place], rest.removed[place + 1 :]
             unchanged += 1
-            for node in dict.fromkeys(self._shortlist(rest) + self._shortlist(self.without(before + after))):
-                if self.eigenvalue((*before, node, *after)) < rest.eigenvalue * (1 - _GAIN):
-                    rest, unchanged = self.without((*before, node, *after)), 0
+            put_back = self.without(before + after)
+            for node in dict.fromkeys(self._shortlist(rest) + self._shortlist(put_back)):
+                if (better := self._better(rest, (*before, node, *after), put_back)) is not rest:
+                    rest, unchanged = better, 0
             place = (place + 1) % len(rest.removed)
         return rest
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Bools, Floats, Ints, Longs
-from plexmine.core.kernels import kernel, step
+from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.threads import map_tasks
 from plexmine.evolution.epidemics.contagion import Contagion, expose
 
@@ -44,8 +44,13 @@ class ReachSets:
 
     def grow_to(self, count: int) -> None:
         def draw(task: tuple[int, np.random.Generator]) -> tuple[Ints, int, Longs]:
-            sizes = np.empty(task[0], np.int64)
-            return *_draw(self._spread, task[1], np.zeros(self._size, np.bool_), sizes), sizes
+            sizes, seen = np.empty(task[0], np.int64), np.zeros(self._size, np.bool_)
+            members, parts, done, visits = np.empty(2 * (self._size + _MEMBERS_A_TASK), np.int32), [], 0, 0
+            while done < len(sizes):
+                drawn, filled, visited = _draw(self._spread, task[1], seen, members, sizes[done:])
+                parts.append(members[:filled].copy())
+                done, visits = done + drawn, visits + visited
+            return parts[0] if len(parts) == 1 else np.concatenate(parts), visits, sizes
 
         wanted = count - self.count
         chunk = max(1, _MEMBERS_A_TASK * self.count // self.visits) if self.count else 16
@@ -66,16 +71,15 @@ class ReachSets:
         return csr_array((np.ones(len(members), np.bool_), members, start), (self.count, self._size))
 
 
-@kernel
-def _draw(spread: _Spread, random: np.random.Generator, seen: Bools, sizes: Longs) -> tuple[Ints, int]:
+@lean_kernel
+def _draw(
+    spread: _Spread, random: np.random.Generator, seen: Bools, members: Ints, sizes: Longs
+) -> tuple[int, int, int]:
+    """As many sets as there is room for. Returns the numbers of sets, of members and of visits."""
     size, filled, visits, sentinel = len(seen), 0, 0, spread.sentinel
-    members = np.empty(2 * (size + _MEMBERS_A_TASK), np.int32)
     for index in range(len(sizes)):
         if filled + size + 1 > len(members):
-            larger = np.empty(2 * len(members), np.int32)
-            for place in range(filled):
-                larger[place] = members[place]
-            members = larger
+            return index, filled, visits
         first = head = filled
         members[filled] = min(int(random.random() * size), size - 1)
         seen[members[filled]] = True
@@ -94,10 +98,10 @@ def _draw(spread: _Spread, random: np.random.Generator, seen: Bools, sizes: Long
         if guarded:
             members[first], filled = sentinel, first + 1
         sizes[index] = filled - first
-    return members[:filled].copy(), visits
+    return len(sizes), filled, visits
 
 
-@step
+@lean_step
 def _walk_back(spread: _Spread, random: np.random.Generator, seen: Bools, members: Ints, filled: int) -> int:
     """Linear thresholds act as if each node listened to at most one neighbour, drawn by its share."""
     start, neighbours, shares = spread.backwards.start, spread.backwards.neighbours, spread.shares

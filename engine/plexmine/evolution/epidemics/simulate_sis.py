@@ -10,7 +10,7 @@ import polars as pl
 from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, Longs
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
-from plexmine.core.kernels import kernel, lean_kernel
+from plexmine.core.kernels import lean_kernel
 from plexmine.core.options import Count, Fraction, Positive, Range, Seed, Share
 from plexmine.core.progress import Progress
 from plexmine.core.ranking import ranking
@@ -124,7 +124,7 @@ def _simulate(
     contagion: Contagion, virus: _Virus, first: Ints | None, count: int, steps: int, runs: int, seed: int
 ) -> tuple[Longs, Longs]:
     """The infected of each run and step, and for how many steps each node was among them."""
-    size, links = len(contagion.rates), len(contagion.neighbours)
+    size, links = len(contagion.exposures), len(contagion.neighbours)
     counts, steps_ill, lock = np.zeros((runs, steps + 1), np.int64), np.zeros(size, np.int64), threading.Lock()
     counts[:, 0] = count
     stretches = range(0, steps, max(1, _LINKS_A_CALL // (links + size)))
@@ -145,7 +145,7 @@ def _simulate(
     return counts, steps_ill
 
 
-@kernel
+@lean_kernel
 def _advance(contagion: Contagion, virus: _Virus, random: np.random.Generator, state: _State, counts: Longs) -> None:
     infected, cases, spare, steps_ill = state
     for step in range(1, len(counts)):

@@ -9,6 +9,9 @@ from plexmine.measures.links import Links, walkable_links
 from plexmine.measures.spectral.krylov import Iterated
 from plexmine.measures.spectral.perron import largest_eigenvalue
 
+# A symmetric matrix's eigenvalue errs by about the square of its vector's error.
+_SYMMETRIC_TOLERANCE = 1e-8
+
 
 @analysis
 def epidemic_threshold(graph: Graph, *, directed: bool = False) -> Result:
@@ -37,7 +40,7 @@ def contacts(graph: Graph, name: str, directed: bool) -> Links:
 
 
 def dominant(links: Links) -> Iterated:
-    found = largest_eigenvalue(links)
+    found = largest_eigenvalue(links, _SYMMETRIC_TOLERANCE) if links.symmetric else largest_eigenvalue(links)
     if not found.converged:
         warn("The largest eigenvalue did not converge, as others nearly tie with it. The threshold is approximate.")
     return found

@@ -37,10 +37,10 @@ class Unstored(NamedTuple):
     """The product with them and these stored links together."""
 
 
-def largest_eigenvalue(links: Links) -> Iterated:
+def largest_eigenvalue(links: Links, tolerance: float = TOLERANCE) -> Iterated:
     """Only its `eigenvalue` and how it converged are meant for use."""
     inner = links.incoming if links.symmetric else _within(links.incoming, strong_labels(links.incoming))
-    return _eigenpair(inner, links.symmetric, TOLERANCE, MAX_ITERATIONS)
+    return _eigenpair(inner, links.symmetric, tolerance, MAX_ITERATIONS)
 
 
 def leading_eigenvector(
