@@ -128,3 +128,22 @@ def test_a_generator_and_an_analysis_are_not_mistaken_for_each_other(demo):
         pm.kronecker(demo)
     with pytest.raises(pm.PlexmineError, match="to_graph"):
         pm.pagerank(pm.kronecker())
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *((name, {"nodes": 60}) for name in ("erdos_renyi", "chung_lu", "mag", "small_world", "forest_fire")),
+        ("preferential_attachment", {"nodes": 60}),
+        ("planted", {"nodes": 100, "communities": 2, "layer_count": 2}),
+        *(
+            ("kronecker", {"initiator": "1 0.7; 0.7 0.5", "power": 6, "growth": each})
+            for each in ("nested", "snapshots")
+        ),
+    ],
+)
+def test_the_stored_count_of_repeats_is_that_of_the_rows(name, options):
+    graph = getattr(pm, name)(**options).to_graph()
+    arcs = [row for row in graph.edges().select("layer", "source", "target").rows() if row[1] != row[2]]
+    links = {(layer, tuple(ends) if graph.directed else frozenset(ends)) for layer, *ends in arcs}
+    assert sum(layer.repeats for layer in graph.layers) == len(arcs) - len(links)

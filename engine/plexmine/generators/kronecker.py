@@ -91,7 +91,8 @@ def kronecker(
                 else:
                     yield batch._replace(time=np.full(len(batch.source), dates[step - 1])) if growth else batch
 
-    return Generated(size**power, draw, arcs, expected, {"arrival": arrival} if growth else {}, timed=bool(growth))
+    attributes = {"arrival": arrival} if growth else {}
+    return Generated(size**power, draw, arcs, expected, attributes, timed=bool(growth), distinct=growth != "snapshots")
 
 
 def least_power(size: int, nodes: int) -> int:

@@ -16,10 +16,10 @@ _LARGEST_CODE = 2**63 - 1
 _EDGES_AT_ONCE = 20_000_000
 
 
-def recount_layers(connection: Connection, keys: Sequence[int] | None = None) -> None:
-    """Count the layers with these keys, or all."""
+def recount_layers(connection: Connection, keys: Sequence[int] | None = None, *, distinct: bool = False) -> None:
+    """Count the layers with these keys, or all. `distinct` vouches that they have no repeats."""
     chosen = "true" if keys is None else f"layer_key IN (SELECT unnest({literal(list(keys))}))"
-    connection.register("plexmine_repeats", _repeats(connection, chosen))
+    connection.register("plexmine_repeats", _repeats(connection, "false" if distinct else chosen))
     # Nodes are counted as bits, 64 to a group, so that the groups fit the processor's cache.
     bits = (
         "SELECT layer_key, {0} >> 6 AS word, bit_or(1::UBIGINT << ({0} & 63)::UBIGINT) AS bits FROM chosen GROUP BY ALL"

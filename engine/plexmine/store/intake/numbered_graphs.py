@@ -68,7 +68,12 @@ def lay_over_nodes(stage: Stage, nodes: pl.DataFrame, name: str) -> NDArray[np.i
 
 
 def store_batches(
-    stage: Stage, batches: Iterable[EdgeBatch], keys: NDArray[np.int32], names: Sequence[str], directed: bool
+    stage: Stage,
+    batches: Iterable[EdgeBatch],
+    keys: NDArray[np.int32],
+    names: Sequence[str],
+    directed: bool,
+    distinct: bool,
 ) -> list[str]:
     """Store the edges in new layers of these names, and return the names of those that got any."""
     for layer in read_contents(stage.connection).layers:
@@ -87,7 +92,9 @@ def store_batches(
     inherited = inherit_node_times(stage)
     layers = stage.rows(f"SELECT layer_key FROM store.layers WHERE list_contains({literal(filled)}, layer)")
     if filled:
-        recount_layers(stage.connection, None if inherited else [key for (key,) in layers])
+        recount_layers(
+            stage.connection, None if inherited else [key for (key,) in layers], distinct=distinct and not inherited
+        )
     refresh_node_since(stage.connection)
     return filled
 
