@@ -32,7 +32,7 @@ def write_gexf(graph: GraphStream, file: BinaryIO) -> None:
     file.write("\n".join([*lines, "<nodes>\n"]).encode())
 
     def text(column: pl.Series) -> pl.Series:
-        return escaped(graph.text_of(column, "GEXF", FORBIDDEN))
+        return xml_text.text_of(graph, column, "GEXF")
 
     def content(rows: pl.DataFrame, owner: str) -> list[pl.Series | str]:
         values = [f'<attvalue for="{key}" value="' + text(rows[name]) + '"/>' for key, name in keys[owner].items()]

@@ -80,6 +80,11 @@ class GraphStream:
         return text.str.replace_all(forbidden, " ")
 
 
+def enclosed(before: str, text: pl.Series, after: str) -> list[pl.Series | str]:
+    """Parts for `write_lines`, which a row without a value leaves out altogether."""
+    return [before + text + after] if text.has_nulls() else [before, text, after]
+
+
 def write_lines(file: BinaryIO, parts: Sequence[pl.Series | str], separator: str = "") -> None:
     """One line for each row of the parts. A null part is left out."""
     columns = {str(place): part for place, part in enumerate(parts) if isinstance(part, pl.Series)}

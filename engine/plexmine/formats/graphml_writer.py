@@ -1,11 +1,12 @@
 """Writing GraphML."""
 
+from collections.abc import Iterator
 from typing import BinaryIO
 
 import polars as pl
 
 from plexmine.formats import xml_text
-from plexmine.formats.graph_stream import GraphStream, write_lines
+from plexmine.formats.graph_stream import GraphStream, enclosed, write_lines
 from plexmine.formats.xml_text import FORBIDDEN, escaped, escaped_name
 
 
@@ -26,9 +27,9 @@ def write_graphml(graph: GraphStream, file: BinaryIO) -> None:
     lines.append(f'<graph edgedefault="{"directed" if directed else "undirected"}">\n')
     file.write("\n".join(lines).encode())
 
-    def data(rows: pl.DataFrame, owner: str) -> list[pl.Series]:
-        texts = {key: escaped(graph.text_of(rows[name], "GraphML", FORBIDDEN)) for key, name in keys[owner].items()}
-        return [f'<data key="{key}">' + text + "</data>" for key, text in texts.items()]
+    def data(rows: pl.DataFrame, owner: str) -> Iterator[pl.Series | str]:
+        for key, name in keys[owner].items():
+            yield from enclosed(f'<data key="{key}">', xml_text.text_of(graph, rows[name], "GraphML"), "</data>")
 
     ids = escaped(graph.nodes["node"])
     write_lines(file, ['<node id="', ids, '">', *data(graph.nodes, "node"), "</node>"])

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from plexmine.formats import text_rows
@@ -41,8 +42,11 @@ def read_matrix_market(text: str) -> GraphTables:
     announced = sizes[2] if len(sizes) > 2 else sizes[0] * (sizes[1] - 1) // 2
     if announced > lines.height - 1:
         raise MalformedError(f"It breaks off after {lines.height - 1:,} entries.")
+    symmetric = symmetry in ("symmetric", "hermitian")
+    # Each entry is an edge as it stands, so scipy need not mirror it.
+    as_listed = symmetric and layout == "coordinate" and sizes[0] == sizes[1]
     content = io.BytesIO()
-    content.write(f"%%MatrixMarket {banner[1]} {layout} {values} {symmetry}\n".encode())
+    content.write(f"%%MatrixMarket {banner[1]} {layout} {values} {'general' if as_listed else symmetry}\n".encode())
     lines.select("text").write_csv(content, include_header=False, quote_style="never")
     content.seek(0)
     try:
@@ -52,8 +56,9 @@ def read_matrix_market(text: str) -> GraphTables:
         if place and 2 <= int(place[1]) < lines.height + 2:
             raise MalformedError(place[2], lines["line"][int(place[1]) - 2]) from None
         raise MalformedError(str(error)) from None
-    symmetric = symmetry in ("symmetric", "hermitian")
-    tables = _entries(tril(matrix) if symmetric else matrix, 1, weighted=values != "pattern")
+    if as_listed:
+        matrix.coords = np.maximum(*matrix.coords), np.minimum(*matrix.coords)
+    tables = _entries(tril(matrix) if symmetric and not as_listed else matrix, 1, weighted=values != "pattern")
     return replace(tables, directed=tables.directed and not symmetric)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from plexmine.formats import text_rows
 from plexmine.formats.graph_assembly import MalformedError, assemble, numbered
 from plexmine.formats.graph_tables import GraphTables
-from plexmine.formats.text_rows import field, refuse, unquoted
+from plexmine.formats.text_rows import field, on_all_cores, refuse, unquoted
 
 _HEADING = re.compile(r'\*\s*(\w*)\s*(?::\s*(\d+)\s*(?:"([^"]*)"|(\S+))?)?(.*)')
 _LINKS = ("arcs", "edges", "arcslist", "edgeslist", "matrix")
@@ -81,7 +81,7 @@ def _vertices(rows: pl.DataFrame, count: int, first_mode: int, notes: dict[str, 
 def _links(rows: pl.DataFrame, kind: str, notes: dict[str, None]) -> pl.DataFrame:
     """`line`, `layer`, `source`, `target` and `weight`. A line that starts with `2:` belongs to that relation."""
     own = field(0).str.ends_with(":")
-    rows = rows.with_columns(layer=pl.when(own).then(field(0).str.strip_suffix(":")))
+    rows = on_all_cores(rows.lazy().with_columns(layer=pl.when(own).then(field(0).str.strip_suffix(":"))))
     if rows["layer"].count():
         rows = rows.with_columns(fields=pl.col("fields").list.slice(own.cast(pl.Int32)))
     if kind.endswith("list"):
@@ -91,7 +91,7 @@ def _links(rows: pl.DataFrame, kind: str, notes: dict[str, None]) -> pl.DataFram
     # Drawing parameters, which start with a letter, may follow the ends at once.
     weight, longer = pl.col("weight"), pl.col("fields").list.len() > 3
     other = weight.str.starts_with("[") | (longer & (weight >= "a"))
-    rows = rows.with_columns(weight=field(2)).with_columns(weight=pl.when(~other).then(weight))
+    rows = on_all_cores(rows.lazy().with_columns(weight=field(2)).with_columns(weight=pl.when(~other).then(weight)))
     _note_rest(rows.filter(pl.col("fields").list.len() > 2 + weight.is_not_null()), notes)
     return rows.select("line", "layer", source=field(0), target=field(1), weight=text_rows.weights(rows, weight))
 
@@ -111,10 +111,10 @@ def _matrix(rows: pl.DataFrame, count: int, first_mode: int, line: int) -> pl.Da
 
 
 def _number(rows: pl.DataFrame, text: pl.Expr, count: int) -> pl.Series:
-    number = rows.select(text.cast(pl.Int64, strict=False)).to_series()
-    wrong = ~pl.lit(number).is_between(1, count).fill_null(False)
+    rows = on_all_cores(rows.lazy().with_columns(number=text.cast(pl.Int64, strict=False)))
+    wrong = ~pl.col("number").is_between(1, count).fill_null(False)
     refuse(rows, wrong, f"{{}} is not a vertex number from 1 to {count}.", text)
-    return number
+    return rows["number"].alias(text.meta.output_name())
 
 
 def _note_rest(longer: pl.DataFrame, notes: dict[str, None]) -> None:

@@ -10,15 +10,17 @@ LINE_BREAK = r"[\r\n\x00]"
 
 def lines_of(text: str, comment: str) -> pl.DataFrame:
     """`line` (its number) and `text` of each line that is neither empty nor matches the pattern `comment`."""
-    lines = pl.Series("text", [text]).str.split("\n").explode().str.strip_chars().to_frame()
-    return lines.with_row_index("line", 1).filter(~pl.col("text").str.contains(f"^(?:$|{comment})"))
+    lines = pl.Series("text", [text]).str.split("\n").explode().to_frame().with_row_index("line", 1).lazy()
+    lines = lines.with_columns(pl.col("text").str.strip_chars())
+    return on_all_cores(lines.filter(~pl.col("text").str.contains(f"^(?:$|{comment})")))
 
 
 def words(rows: pl.DataFrame) -> pl.DataFrame:
     """`line` and `fields`, split at spaces and tabs outside quotes. Quotes stay."""
-    if rows["text"].str.contains(r'["\t]|  ').any():
-        return rows.select("line", fields=pl.col("text").str.extract_all(rf"{QUOTED}|[^ \t]+"))
-    return rows.select("line", fields=pl.col("text").str.split(" "))
+    text = pl.col("text")
+    is_plain = not rows.select(text.str.join("\n").str.contains(r'["\t]|  ')).item()
+    fields = text.str.split(" ") if is_plain else text.str.extract_all(rf"{QUOTED}|[^ \t]+")
+    return on_all_cores(rows.lazy().select("line", fields=fields))
 
 
 def field(position: int) -> pl.Expr:
@@ -43,14 +45,20 @@ def value(text: pl.Expr) -> pl.Expr:
 
 def refuse(rows: pl.DataFrame, wrong: pl.Expr, cause: str, shown: pl.Expr | None = None) -> None:
     """Stop at the first wrong row. `{}` in the cause stands for `shown`, or else the row."""
-    found = rows.filter(wrong).head(1)
+    found = on_all_cores(rows.lazy().filter(wrong)).head(1)
     if found.height:
         text = found.select(pl.col("fields").list.join(" ") if shown is None else shown).item()
         raise MalformedError(cause.replace("{}", repr(str(text)[:80])), found["line"][0])
 
 
 def weights(rows: pl.DataFrame, text: pl.Expr) -> pl.Series:
-    rows = rows.select("line", text=text).with_columns(weight=pl.col("text").cast(pl.Float64, strict=False))
+    weight = pl.col("text").cast(pl.Float64, strict=False)
+    rows = on_all_cores(rows.lazy().select("line", text=text).with_columns(weight=weight))
     unread = pl.col("text").is_not_null() & ~pl.col("weight").is_finite().fill_null(False)
     refuse(rows, unread, "The weight {} is not a number. Write it like 1.5.", pl.col("text"))
     return rows["weight"]
+
+
+def on_all_cores(rows: pl.LazyFrame) -> pl.DataFrame:
+    """Only this engine shares the rows of one column among threads."""
+    return rows.collect(engine="streaming")

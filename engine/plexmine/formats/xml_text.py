@@ -8,6 +8,7 @@ import polars as pl
 
 from plexmine.formats.attribute_text import Kind, kind_of, parsed
 from plexmine.formats.column_names import shielded
+from plexmine.formats.graph_stream import GraphStream
 
 FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 """Characters that XML 1.0 cannot hold, even escaped."""
@@ -69,6 +70,11 @@ def columns_of(attributes: Mapping[str, Declared], values: pl.DataFrame, length:
 
 def escaped(text: pl.Series) -> pl.Series:
     return text.str.replace_many(_ESCAPES)
+
+
+def text_of(graph: GraphStream, column: pl.Series, format: str) -> pl.Series:
+    text = graph.text_of(column, format, FORBIDDEN)
+    return text if column.dtype.is_numeric() else escaped(text)
 
 
 def escaped_name(name: str) -> str:
