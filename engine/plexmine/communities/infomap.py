@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _LINKS_IN_ALL_STARTS = 200_000
 _LINKS_A_CALL = 100_000
+_LINKS_IN_OWN_PROCESS = 1_500_000
 
 
 @analysis
@@ -48,6 +49,22 @@ def shortest_code(
     links: "csr_array", node: Ints | None, directed: bool, markov_time: float, starts: int | None, seed: int
 ) -> tuple[Longs, float | None]:
     """Each row's module, and the codelength. With `node` the rows are states, and a node's share a codeword."""
+    _package()
+    if links.nnz < _LINKS_IN_OWN_PROCESS:
+        return _searched(links, node, directed, markov_time, starts, seed)
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    # The package is deaf to Ctrl-C for whole sweeps. Unlike multiprocessing, loky does not run the user's script again.
+    pool = ProcessPoolExecutor(1)
+    try:
+        return pool.submit(_searched, links, node, directed, markov_time, starts, seed).result()  # type: ignore[no-any-return]
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _searched(
+    links: "csr_array", node: Ints | None, directed: bool, markov_time: float, starts: int | None, seed: int
+) -> tuple[Longs, float | None]:
     package, labels = _package(), -1 - np.arange(links.shape[0])
     if not links.nnz:
         return labels, None

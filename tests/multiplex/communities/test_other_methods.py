@@ -138,3 +138,8 @@ def test_the_walk_is_the_one_that_the_infomap_package_builds(directed):
     theirs = infomap.run(network, two_level=True, directed=directed, multilayer_relax_rate=0.8, num_trials=30)
     ours = pm.multiplex_infomap(graph_of(rows, columns=COLUMNS, directed=directed), relax_rate=0.8, starts=30)
     assert ours.summary["codelength"] == pytest.approx(theirs.codelength)
+
+
+def test_infomap_in_a_process_of_its_own_finds_the_planted_groups_too(graph, monkeypatch):
+    monkeypatch.setattr("plexmine.communities.infomap._LINKS_IN_OWN_PROCESS", 0)
+    assert groups_of(pm.multiplex_infomap(graph)) == planted_groups()
