@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import plexmine as pm
+from plexmine.tensors.sparse import distinct_members, rising_order
 
 
 def load(nodes=None, **columns):
@@ -122,3 +123,12 @@ def test_the_window_suits_the_data_unless_it_is_given(step, every):
 def test_refusals_name_the_cause(weight, options, message):
     with pytest.raises(pm.PlexmineError, match=message):
         pm.tensor_cells(load(source=["a"], target=["b"], weight=[float(weight)]), **options)
+
+
+@pytest.mark.parametrize("largest", [1, 2**20, 2**63 - 1])
+def test_orders_and_members_equal_numpys(largest):
+    random = np.random.default_rng(0)
+    keys = random.choice(random.integers(largest, size=3000), 100_000)
+    assert np.array_equal(rising_order(keys), np.argsort(keys, kind="stable"))
+    for ours, theirs in zip(distinct_members(keys), np.unique(keys, return_inverse=True), strict=True):
+        assert np.array_equal(ours, theirs)

@@ -169,3 +169,26 @@ def test_late_edges_and_other_options_cannot_pass_for_the_saved_stream(traffic, 
         pm.sta(graph, ranks=3, resume=saved)
     with pytest.raises(pm.PlexmineError, match="takes a result of dta"):
         pm.dta(graph, resume=saved)
+
+
+def test_sta_in_parts_equals_the_papers_update_of_every_row():
+    random = np.random.default_rng(0)
+    ends = (random.random((2, 6000)) ** 2 * 1500).astype(int)
+    edges = pl.DataFrame({"source": ends[0], "target": ends[1], "weight": random.lognormal(size=6000), "time": hour(0)})
+    graph = pm.load(":memory:", edges=edges, directed=True)
+    matrix = np.zeros((1500, 1500))
+    np.add.at(matrix, tuple(ends), edges["weight"].to_numpy())
+    vectors, energies = np.zeros((4, 1500)), np.zeros(4)
+    for rest in matrix.T[np.argsort(-(matrix**2).sum(axis=0))]:
+        for component, vector in enumerate(vectors):
+            if along := vector @ rest:
+                energies[component] += along**2
+                vector += along / energies[component] * (rest - along * vector)
+                rest = rest - along * vector
+        if rest @ rest > energies[weakest := energies.argmin()]:
+            energies[weakest], vectors[weakest] = rest @ rest, rest / np.linalg.norm(rest)
+    expected = np.linalg.qr(vectors[np.argsort(-energies)].T)[0]
+    factors = pm.sta(graph, every="day", ranks=3, sample=1)["factors"].filter(mode="source")
+    found = np.zeros((1500, 3))
+    found[factors["member"].cast(int), factors["component"]] = factors["weight"]
+    assert np.abs(found.T @ expected[:, :3]) == pytest.approx(np.eye(3), abs=1e-5)

@@ -14,7 +14,7 @@ from plexmine.core.notes import collecting, note
 from plexmine.core.periods import Period, periods_of
 from plexmine.errors import PlexmineError
 from plexmine.tensors.modes import Mode, numbered, read_events
-from plexmine.tensors.sparse import Tensor
+from plexmine.tensors.sparse import Tensor, rising_order
 
 _MOST_CHOSEN_WINDOWS = 1_500
 # Covariances are squared again in residuals, and must stay within a double.
@@ -120,10 +120,14 @@ def _in_windows(events: pl.DataFrame, starts: pl.Series) -> tuple[Longs | slice,
 def _added_up(events: Tensor, timed: bool) -> Tensor:
     index, values, shape = events
     keys = events.sort_keys(np.roll(np.arange(len(shape)), timed).tolist())
+    order = rising_order(keys)
+    is_first = np.diff(keys.take(order), prepend=-1) != 0
+    firsts = np.flatnonzero(is_first)
     # Only small whole numbers add up to the same in any order.
-    is_exact = np.abs(values).max() < 2**53 / len(values) and (values == np.rint(values)).all()
-    order = np.argsort(keys) if is_exact else np.lexsort([values, keys])
-    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    if not (np.abs(values).max() < 2**53 / len(values) and (values == np.rint(values)).all()):
+        shared = np.flatnonzero(~(is_first & np.r_[is_first[1:], True]))
+        repeats = order[shared][np.argsort(values[order[shared]])]
+        order[shared] = repeats[rising_order(keys[repeats])]
     with np.errstate(over="ignore", invalid="ignore"):
         values = np.add.reduceat(values[order], firsts)
     if not values.any():

@@ -1,6 +1,7 @@
 """The compact matrix decomposition: a matrix from a few of its own columns and rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -14,11 +15,11 @@ from plexmine.core.options import Range, Seed
 from plexmine.core.periods import Period
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.core.threads import libraries_on_one_thread
+from plexmine.core.threads import libraries_on_one_thread, map_tasks
 from plexmine.errors import PlexmineError
 from plexmine.tensors.building import build_tensor
 from plexmine.tensors.eigen import decompose, leading_eigenpairs
-from plexmine.tensors.sparse import fit_of
+from plexmine.tensors.sparse import distinct_members, fit_of
 from plexmine.tensors.tables import member_columns
 
 Draws = Annotated[int, Range(least=1, most=10**9)]
@@ -97,8 +98,13 @@ def cmd(
     # The root keeps C Cᵀ what it is with the repeats. The rows stand in a product, so theirs is the whole count.
     left_scale, right_scale = np.sqrt(left.share_over_chance), right.share_over_chance
     with libraries_on_one_thread():
-        before, after = left.whitening(), right.whitening()
-        core = before.T @ (left.unit_rows @ matrix @ right.unit_rows.T).toarray() @ after
+        steps: list[Callable[[], Floats]] = [
+            partial(_between, left.unit_rows, matrix, right.unit_rows),
+            left.whitening,
+            right.whitening,
+        ]
+        between, before, after = map_tasks(lambda step: step(), steps)
+        core = before.T @ between @ after
         middle = before @ core @ after.T / np.outer(left.lengths * left_scale, right.lengths * right_scale)
         explained, drawn = float(np.vdot(core, core)), (columns, rows or columns)
         methods = [
@@ -127,6 +133,15 @@ def cmd(
     )
     parts["middle"] = pairs.with_columns(value=middle.ravel())
     return Result(table, parts, built.summary() | {"accuracy": table["accuracy"][0], "space": table["space"][0]})
+
+
+def _between(left: csr_array, matrix: csr_array, right: csr_array) -> Floats:
+    """`left @ matrix @ right.T`. Where samples are dense enough, a dense block between the two products is quicker."""
+    rows, columns = (distinct_members(each.indices)[0] for each in (left, right))
+    half = matrix[rows][:, columns] @ right[:, columns].T
+    is_dense = half.shape[0] * half.shape[1] < 20 * half.nnz
+    product: Floats = left[:, rows] @ half.toarray() if is_dense else (left[:, rows] @ half).toarray()
+    return product
 
 
 def _svd_reaching(matrix: csr_array, explained: float, most: int) -> tuple[int, float]:

@@ -11,6 +11,7 @@ from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.errors import unknown
 from plexmine.quoting import Fragment, identifier
+from plexmine.tensors.sparse import distinct_members
 
 ENDS = ("source", "target")
 
@@ -75,12 +76,14 @@ def numbered(graph: Graph, name: str, column: pl.Series) -> tuple[Mode, Ints]:
     """The mode whose members are the values in this column of `read_events`, and each row's member."""
     labels = None
     if name in ENDS:
-        is_member = np.bincount(column.to_numpy()) > 0
-        numbers = (np.cumsum(is_member, dtype=np.int32) - 1)[column.to_numpy()]
-        positions = graph.positions_of_keys(np.flatnonzero(is_member))
+        keys, numbers = distinct_members(column.to_numpy())
+        positions = graph.positions_of_keys(keys)
         values = graph.node_ids.gather(positions)
         if label := graph.contents.node_label:
             labels = graph.node_columns(f"coalesce(CAST({identifier(label)} AS VARCHAR), node)")[:, 0].gather(positions)
+    elif column.dtype in (pl.Int32, pl.Int64) and column.to_numpy().min() >= 0:
+        keys, numbers = distinct_members(column.to_numpy())
+        values = pl.Series(column.name, keys)
     else:
         values = column.unique().sort()
         numbers = kernel_array(column.replace_strict(values, np.arange(len(values), dtype=np.int32)), np.int32)

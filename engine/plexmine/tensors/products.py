@@ -14,7 +14,8 @@ from plexmine.core.arrays import Floats, Ints, Longs, kernel_array
 from plexmine.core.checks import require_memory
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.threads import map_tasks
-from plexmine.tensors.sparse import Tensor
+from plexmine.tensors.quads import QUAD, add_product
+from plexmine.tensors.sparse import Tensor, rising_order
 
 CELLS_FOR_THREADS = 10_000
 """Smaller tensors spend their time in Python, where threads only queue."""
@@ -36,14 +37,11 @@ class Slices:
     def __init__(self, tensor: Tensor, mode: int) -> None:
         self.mode, self.size = mode, tensor.shape[mode]
         self._others = [other for other in range(len(tensor.shape)) if other != mode]
-        if (
-            tensor.coordinates[-1][1:] >= tensor.coordinates[-1][:-1]
-        ).all():  # as time is: neighbours share it first of all
+        if _rises(tensor.coordinates[-1]):  # as time is: neighbours share it first of all
             self._others.sort(key=lambda other: other < len(tensor.shape) - 1)
         self._starts = np.cumsum([0, *(tensor.shape[other] for other in self._others)])
         rows = tensor.coordinates[mode]
-        # numpy sorts 16 bits by radix.
-        order = slice(None) if _rises(rows) else np.argsort(rows.astype(np.min_scalar_type(self.size)), kind="stable")
+        order = slice(None) if _rises(rows) else rising_order(rows)
         others = np.empty((len(rows), len(self._others)), np.int32)
         for column, other in enumerate(self._others):
             np.add(tensor.coordinates[other][order], int(self._starts[column]), out=others[:, column])
@@ -56,11 +54,13 @@ class Slices:
 
     def khatri_rao(self, factors: Sequence[Floats]) -> Floats:
         """For each member and component, its slice times the other modes' columns of that component (MTTKRP)."""
-        stacked = kernel_array(np.concatenate([factors[other] for other in self._others]), np.float64)
-        rank = stacked.shape[1]
-        sums = np.zeros((self.size, rank))
-        self._in_pieces(lambda cells: _khatri_rao(cells, stacked, np.empty(rank), sums), rank * len(factors))
-        return sums
+        rank = factors[self.mode].shape[1]
+        width = math.ceil(rank / QUAD) * QUAD
+        stacked, sums = np.zeros((self._starts[-1], width)), np.zeros((self.size, width))
+        np.concatenate([factors[other] for other in self._others], out=stacked[:, :rank])
+        each_mode = (stacked,) * len(self._others)  # a tuple's length is known to the compiler
+        self._in_pieces(lambda cells: _khatri_rao(cells, each_mode, sums), width * len(factors) // 2)
+        return sums[:, :rank]
 
     def kronecker(self, bases: Sequence[Floats]) -> Floats:
         """For each member, its slice projected on the other modes' bases, flattened."""
@@ -101,20 +101,10 @@ def _rises(members: Ints) -> bool:
 
 
 @lean_kernel
-def _khatri_rao(cells: Cells, stacked: Floats, product: Floats, sums: Floats) -> None:
+def _khatri_rao(cells: Cells, factors: tuple[Floats, ...], sums: Floats) -> None:
     rows, others, values = cells
-    last = others.shape[1] - 1
     for cell in range(len(rows)):
-        value = values[cell]
-        for component in range(len(product)):
-            product[component] = value
-        for mode in range(last):
-            factor = stacked[others[cell, mode]]
-            for component in range(len(product)):
-                product[component] *= factor[component]
-        factor, total = stacked[others[cell, last]], sums[rows[cell]]
-        for component in range(len(product)):
-            total[component] += product[component] * factor[component]
+        add_product(sums, rows[cell], values[cell], factors, others, cell)
 
 
 @lean_kernel

@@ -86,8 +86,14 @@ def fit_tucker(
 ) -> Tucker:
     """`starts` are guesses of each mode's leading eigenvectors, which only save time."""
     modes = range(len(tensor.shape))
-    bases = [_first_basis(tensor, mode, ranks, starts[mode] if starts else None) for mode in modes]
-    counts, slices = [basis.shape[1] for basis in bases], Slices.of_each_mode(tensor)
+    # The first sweep begins by replacing the first basis, so its eigenvectors are needed only to choose a rank.
+    none = np.zeros((tensor.shape[0], 0))
+    bases = [
+        _first_basis(tensor, mode, ranks, starts[mode] if starts else None) if mode or ranks.energy else none
+        for mode in modes
+    ]
+    counts = [basis.shape[1] or ranks.most[mode] for mode, basis in enumerate(bases)]
+    slices = Slices.of_each_mode(tensor)
     explained: list[float] = []
     with Progress(label) as progress:
         while len(explained) < max_iterations and not has_settled(explained, tolerance):

@@ -36,24 +36,13 @@ class Subspace(NamedTuple):
         return self._replace(energies=self.energies * forgetting, total=self.total * forgetting)
 
     def turned(self, members: Ints, turn: Callable[[Floats], Eigenpairs]) -> "Subspace":
-        """After `turn` has made new eigenpairs of the basis, whose first rows it finds in the order of `members`.
-
-        Members that the window lacks can only mix within the columns that they span. So `turn` gets a small square
-        in their place, and its work follows the window and not the mode.
-        """
+        """After `turn` has made new eigenpairs of the basis, whose first rows it finds in the order of `members`."""
         known, places = self._find(members)
         present = np.zeros((len(members), len(self.energies)))
-        present[known] = self.basis[places]
+        present[known] = self.basis.take(places, axis=0)
         is_absent = np.ones(len(self.members), bool)
         is_absent[places] = False
-        absent = self.basis[is_absent]
-        if len(absent) > 4 * len(self.energies):
-            squares, axes = decompose(absent.T @ absent)
-            energies, turned = turn(np.vstack([present, (axes * np.sqrt(squares)).T]))
-            absent = absent @ (axes / np.sqrt(squares) @ turned[len(members) :])
-            turned = np.vstack([turned[: len(members)], absent])
-        else:
-            energies, turned = turn(np.vstack([present, absent]))
+        energies, turned = turn_together(present, self.basis.compress(is_absent, axis=0), turn)
         everyone = np.concatenate([members, self.members[is_absent]])
         order = np.argsort(everyone, kind="stable")
         order = order[np.einsum("ij,ij->i", turned, turned)[order] > _FADED]
@@ -67,3 +56,19 @@ class Subspace(NamedTuple):
 
 
 Model = tuple[Subspace, ...]
+
+
+def turn_together(present: Floats, absent: Floats, turn: Callable[[Floats], Eigenpairs]) -> Eigenpairs:
+    """`turn` of the two blocks of a basis's rows, one above the other, where new cells touch only the `present`.
+
+    The absent can only mix within the columns that they span. So `turn` gets a small square in their place, and its
+    work follows the cells and not the mode.
+    """
+    if len(absent) <= 4 * absent.shape[1]:
+        return turn(np.vstack([present, absent]))
+    squares, axes = decompose(absent.T @ absent)
+    energies, turned = turn(np.vstack([present, (axes * np.sqrt(squares)).T]))
+    whole = np.empty((len(present) + len(absent), turned.shape[1]))
+    whole[: len(present)] = turned[: len(present)]
+    np.matmul(absent, axes / np.sqrt(squares) @ turned[len(present) :], out=whole[len(present) :])
+    return Eigenpairs(energies, whole)
