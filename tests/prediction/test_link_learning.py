@@ -189,3 +189,21 @@ def test_learning_beats_every_single_score(data, file, loading, layer):
     table = pm.evaluate_links(graph, layer=layer, samples=100_000, max_length=5).table
     assert table["method"][0] == "boosting"
     assert table["average_precision"][0] > 1.3 * table["average_precision"][1]
+
+
+def test_screening_keeps_the_best_pairs(shadowed, monkeypatch):
+    monkeypatch.setattr(supervised, "_WANTED_LINKS", 100)
+    every = pm.predict_links(shadowed, layer="friends", k=10)
+    monkeypatch.setattr(predict_links, "_FINALISTS", 1)
+    assert every.summary["candidates"] > 4 * 50 * 10
+    assert pm.predict_links(shadowed, layer="friends", k=10).table.equals(every.table)
+
+
+def test_a_sample_of_the_examples_keeps_the_chances(monkeypatch):
+    monkeypatch.setattr(models, "_MOST_LINKS", 1000)
+    monkeypatch.setattr(models, "_MOST_OTHERS", 4000)
+    random = np.random.default_rng(1)
+    table = random.random((30_000, 1))
+    linked = random.random(30_000) < table[:, 0] / 2
+    model = models.Classifier("boosting", table, linked, np.ones(30_000), 0, votes=np.ones(1))
+    assert model.chances(np.array([[0.2], [0.5], [0.8]])) == pytest.approx([0.1, 0.25, 0.4], abs=0.04)

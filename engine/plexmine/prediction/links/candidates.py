@@ -12,7 +12,8 @@ from plexmine.prediction.links.scores import Attachment, Neighbourhood, Score, W
 from plexmine.prediction.links.splits import Split
 from plexmine.prediction.links.walks import SHORTEST, Walks
 
-_AFFORDABLE_STEPS = 1e9
+# Longer walks seldom add to the best pairs of all, but often to those of a node with few links.
+_AFFORDABLE_STEPS, _AFFORDABLE_BY_NODE = 2e8, 1e9
 _RECENT_SHARE = 0.1
 
 
@@ -49,7 +50,7 @@ def shortlist(known: Known, sources: Ints | None, k: int) -> tuple[Ints, Ints]:
     """
     nodes = np.flatnonzero(known.active).astype(np.int32)
     pieces = []
-    for score in _quick_scores(known, nodes if sources is None else sources):
+    for score in _quick_scores(known, sources):
         if sources is not None:
             pieces.append(score.best(sources, k))
         elif isinstance(score, Attachment):
@@ -100,7 +101,7 @@ def recent_events(known: Known) -> pl.Expr | None:
     return pl.col("time") >= np.quantile(times, 1 - _RECENT_SHARE, method="lower") if len(times) else None
 
 
-def _quick_scores(known: Known, sources: Ints) -> list[Score]:
+def _quick_scores(known: Known, sources: Ints | None) -> list[Score]:
     scores: list[Score] = [Attachment(known, np.diff(known.links.indptr).astype(np.float64))]
     if (recent := recent_events(known)) is not None:
         scores.append(Attachment(known, np.diff(known.links_where(recent).indptr).astype(np.float64)))
@@ -109,7 +110,8 @@ def _quick_scores(known: Known, sources: Ints) -> list[Score]:
     if not known.nodes.two_mode and not known.nodes.eligible.all():  # other kinds can crowd out the layer's own
         scores.append(Neighbourhood(known.links, "resource_allocation"))
     walks = Walks(known.all_links, "rooted_pagerank", None, SHORTEST)
-    if known.nodes.two_mode or walks.steps(sources, SHORTEST) < _AFFORDABLE_STEPS:
+    steps = walks.steps(np.flatnonzero(known.active).astype(np.int32) if sources is None else sources, SHORTEST)
+    if known.nodes.two_mode or steps < (_AFFORDABLE_STEPS if sources is None else _AFFORDABLE_BY_NODE):
         scores.append(Walking(known, walks))
     return scores
 

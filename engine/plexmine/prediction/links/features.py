@@ -46,18 +46,25 @@ class PairFeatures:
         self._others = {name: _LayerScores(known.links_where(rows)) for name, rows in layers.items() if needed}
         self._groups = list(_further_groups(known, sets, seed))
         self._groups += direction_groups(known, sets, layers) if known.directed else []
+        self._walked: list[Group] = []
+        if "activity" in sets and (recent := recent_events(known)) is not None:
+            links = known.links_where(recent)
+            walks = Walks(links, "rooted_pagerank", None, SHORTEST)
+            self._groups.append(_activity(known, recent, links))
+            self._walked.append(lambda *ends: {"recent rooted_pagerank": walks.of_pairs(*ends)})
 
-    def of(self, sources: Ints, targets: Ints) -> Columns:
-        own = self._own.of(sources, targets)
-        others = {name: layer.of(sources, targets) for name, layer in self._others.items()}
+    def of(self, sources: Ints, targets: Ints, *, walking: bool = True) -> Columns:
+        """Most of the time goes into the features that need `walking`."""
+        own = self._own.of(sources, targets, walking)
+        others = {name: layer.of(sources, targets, walking) for name, layer in self._others.items()}
         columns = dict(own) if "direct" in self._sets else {}
         if "indirect" in self._sets:
             columns |= {f"{score} in {name}": layer[score] for name, layer in others.items() for score in layer}
         if "multiplex" in self._sets and others:
-            for score in (*_COMBINED, "linked"):
+            for score in filter(own.__contains__, (*_COMBINED, "linked")):
                 mean, entropy = mean_and_entropy(np.array([layer[score] for layer in (own, *others.values())]))
                 columns |= {f"mean {score}": mean, f"entropy of {score}": entropy}
-        for group in self._groups:
+        for group in self._groups + self._walked * walking:
             columns |= group(sources, targets)
         return columns
 
@@ -74,19 +81,21 @@ class _LayerScores:
         self._links, self._degrees = links, np.diff(links.indptr).astype(np.float64)
         shared = ("common_neighbours", "adamic_adar", "resource_allocation")
         self._scores: dict[str, Any] = {name: Neighbourhood(links, name) for name in shared}  # type: ignore[arg-type]
-        self._scores |= {name: Walks(links, name, None, SHORTEST) for name in get_args(WalkScore)}
+        self._walks = {name: Walks(links, name, None, SHORTEST) for name in get_args(WalkScore)}
 
-    def of(self, sources: Ints, targets: Ints) -> Columns:
-        columns = {name: score.of_pairs(sources, targets) for name, score in self._scores.items()}
+    def of(self, sources: Ints, targets: Ints, walking: bool) -> Columns:
+        scores = self._scores | self._walks if walking else self._scores
+        columns = {name: score.of_pairs(sources, targets) for name, score in scores.items()}
         first, second, common = self._degrees[sources], self._degrees[targets], columns["common_neighbours"]
         linked = entries(self._links, sources, targets)
-        return columns | {
+        columns |= {
             "jaccard": common / np.maximum(first + second - common, 1),
             "preferential_attachment": first * second,
             "linked": linked,
-            "inverse distance": np.select([linked > 0, common > 0, columns["katz"] > 0], [1, 1 / 2, 1 / 3]),
-            **_both("degree", self._degrees, sources, targets),
         }
+        if walking:
+            columns["inverse distance"] = np.select([linked > 0, common > 0, columns["katz"] > 0], [1, 1 / 2, 1 / 3])
+        return columns | _both("degree", self._degrees, sources, targets)
 
 
 def _further_groups(known: Known, sets: list[FeatureSet], seed: int) -> Iterator[Group]:
@@ -94,8 +103,6 @@ def _further_groups(known: Known, sets: list[FeatureSet], seed: int) -> Iterator
         yield _community(known, seed)
     if "attribute" in sets and known.nodes.features is not None:
         yield partial(_attributes, known, Attributes(known))
-    if "activity" in sets and (recent := recent_events(known)) is not None:
-        yield _activity(known, recent)
 
 
 def _both(name: str, values: Any, sources: Ints, targets: Ints) -> Columns:
@@ -138,7 +145,7 @@ def _attributes(known: Known, cosine: Attributes, sources: Ints, targets: Ints) 
     return columns
 
 
-def _activity(known: Known, recent: pl.Expr) -> Group:
+def _activity(known: Known, recent: pl.Expr, links: "csr_array") -> Group:
     """Times count as ranks among the events, so that what is learnt of earlier times holds for later ones."""
     timed = known.events.drop_nulls("time").with_columns(age=pl.col("time").rank() / pl.len(), recent=recent)
     ends = pl.concat(timed.select("age", "recent", node=end) for end in ("source", "target"))
@@ -146,9 +153,8 @@ def _activity(known: Known, recent: pl.Expr) -> Group:
     values = {name: np.zeros(known.size) for name in ("latest", "first", "busy")}
     for name, column in values.items():
         column[rows["node"].to_numpy()] = rows[name].to_numpy()
-    links = known.links_where(recent)
     degrees, shared = np.diff(links.indptr).astype(np.float64), Neighbourhood(links, "resource_allocation")
-    walks, busy = Walks(links, "rooted_pagerank", None, SHORTEST), values["busy"] / values["busy"].sum()
+    busy = values["busy"] / values["busy"].sum()
 
     def columns(sources: Ints, targets: Ints) -> Columns:
         return {
@@ -157,7 +163,6 @@ def _activity(known: Known, recent: pl.Expr) -> Group:
             **_both("share of recent edges", busy, sources, targets),
             "recent preferential_attachment": degrees[sources] * degrees[targets],
             "recent resource_allocation": shared.of_pairs(sources, targets),
-            "recent rooted_pagerank": walks.of_pairs(sources, targets),
         }
 
     return columns

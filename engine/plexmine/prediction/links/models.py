@@ -12,6 +12,8 @@ from plexmine.core.threads import libraries_on_one_thread, map_ranges
 # Learners split badly when the links weigh next to nothing. The odds are put right afterwards.
 _OTHERS_A_LINK = 20
 _ROWS_A_TASK = 50_000
+_MOST_LINKS, _MOST_OTHERS = 20_000, 50_000
+_LEVELS = 63
 
 LogOdds = Callable[[Any], Any]
 
@@ -20,31 +22,67 @@ class Classifier:
     """Each fit and prediction stays on one thread, since sums over threads would depend on their number."""
 
     def __init__(
-        self, kind: Literal["boosting", "tree"], table: Any, linked: Bools, weights: Floats, seed: int, *, steady: bool
+        self,
+        kind: Literal["boosting", "tree", "logistic"],
+        table: Any,
+        linked: Bools,
+        weights: Floats,
+        seed: int,
+        votes: Floats | None = None,
     ) -> None:
-        """With `steady`, each feature moves the boosted trees' odds in one direction only."""
+        """`votes`, one a feature, make boosting fit for a network that drifts.
+
+        Each feature then moves the trees' odds in one direction only, and the features' vote gets a say.
+        """
         import sklearn.ensemble  # noqa: F401  (only the thread pools that are loaded can be limited)
 
         self._thinning = min(_OTHERS_A_LINK * weights[linked].sum() / weights[~linked].sum(), 1)
-        weights = np.where(linked, weights, weights * self._thinning) / weights[linked].mean()
+        table, linked, weights = _sampled(table, linked, np.where(linked, weights, weights * self._thinning), seed)
+        weights /= weights[linked].mean()
         leaves = int(np.clip(math.sqrt(linked.sum()) / 4, 4, 16))
-        self._models: list[LogOdds]
         with libraries_on_one_thread():
             if kind == "tree":
-                self._models = [_tree(table, linked, weights, 4 * leaves, seed % 2**32)]
+                self._log_odds = _tree(table, linked, weights, 4 * leaves, seed % 2**32)
+            elif kind == "logistic":
+                self._log_odds = _logistic(table, linked, weights)
             else:
                 # Trees cannot order the few pairs beyond their last cut, which are the ones that people look at.
-                boosting = _boosting(table, linked, weights, leaves, seed % 2**32, steady)
-                self._models = [boosting, _logistic(table, linked, weights)]
+                smooth = _logistic(table, linked, weights)
+                if votes is not None:
+                    smooth = _mean(smooth, _vote(table, linked, weights, votes))
+                trees = _boosting(table, linked, weights, leaves, seed % 2**32, steady=votes is not None)
+                self._log_odds = _mean(trees, smooth)
 
     def chances(self, table: Any) -> Floats:
         def log_odds(first: int, stop: int) -> Any:
             with libraries_on_one_thread():  # again, for this thread
-                return np.mean([model(table[first:stop]) for model in self._models], axis=0)
+                return self._log_odds(table[first:stop])
 
         pieces = map_ranges(log_odds, len(table), _ROWS_A_TASK, "Scoring pairs")
         odds: Floats = np.exp(np.concatenate(pieces).clip(-700, 700)) * self._thinning
         return odds / (1 + odds)
+
+
+def _sampled(table: Any, linked: Bools, weights: Floats, seed: int) -> tuple[Any, Bools, Floats]:
+    """A limited number of links and of others, which weigh as much as all."""
+    chances = np.minimum(np.where(linked, _MOST_LINKS / linked.sum(), _MOST_OTHERS / (~linked).sum()), 1)
+    kept = np.random.default_rng(seed).random(len(linked)) < chances
+    return table[kept], linked[kept], (weights / chances)[kept]
+
+
+def _mean(first: LogOdds, second: LogOdds) -> LogOdds:
+    return lambda rows: (first(rows) + second(rows)) / 2
+
+
+def _levels(values: Any) -> Any:
+    """The distinct values, or if they are many their quantiles."""
+    ordered = np.sort(values)
+    distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
+    return (
+        distinct
+        if len(distinct) <= _LEVELS
+        else np.unique(ordered[np.linspace(0, len(values) - 1, _LEVELS, dtype=int)])
+    )
 
 
 def _tree(table: Any, linked: Bools, weights: Floats, leaves: int, seed: int) -> LogOdds:
@@ -66,22 +104,45 @@ def _boosting(table: Any, linked: Bools, weights: Floats, leaves: int, seed: int
         max_leaf_nodes=leaves,
         l2_regularization=20.0,
         max_features=0.3,
-        max_bins=63,
+        max_bins=_LEVELS,
         monotonic_cst=np.where(links < others, -1, 1) if steady else None,
         early_stopping=False,
         random_state=seed,
     )
-    log_odds: LogOdds = trees.fit(table, linked, sample_weight=weights).decision_function
+    # scikit-learn sorts a column again for each weighted quantile. Rounded columns it cuts halfway between the values.
+    rounded = np.empty(table.shape, order="F")
+    for place, column in enumerate(table.T):
+        levels = _levels(column).astype(np.float64)
+        rounded[:, place] = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, column)]
+    log_odds: LogOdds = trees.fit(rounded, linked, sample_weight=weights).decision_function
     return log_odds
 
 
-def _logistic(table: Any, linked: Bools, weights: Floats) -> LogOdds:
-    from sklearn.linear_model import LogisticRegression
+def _vote(table: Any, linked: Bools, weights: Floats, votes: Floats) -> LogOdds:
+    """Borda's count against the examples, and the odds that go with it."""
+    scales = []
+    for column, vote in zip(table.T, votes, strict=True):
+        ordered, levels = np.sort(column), _levels(column)
+        scales.append((levels, vote * (np.searchsorted(ordered, levels) + np.searchsorted(ordered, levels, "right"))))
 
+    def points(rows: Any) -> Any:
+        return sum(np.interp(column, *scale) for column, scale in zip(rows.T, scales, strict=True))[:, None]
+
+    log_odds = _linear(points(table), linked, weights)
+    return lambda rows: log_odds(points(rows))
+
+
+def _logistic(table: Any, linked: Bools, weights: Floats) -> LogOdds:
     usual = np.abs(table[linked]).mean(axis=0, dtype=np.float64) / 2
     usual[usual == 0] = 1
-    tamed = np.arcsinh(table / usual)
-    centre, spread = tamed.mean(axis=0), tamed.std(axis=0) + 1e-6
-    model = LogisticRegression(C=0.05, solver="newton-cholesky").fit((tamed - centre) / spread, linked, weights)
+    log_odds = _linear(np.arcsinh(table / usual), linked, weights)
+    return lambda rows: log_odds(np.arcsinh(rows / usual))
+
+
+def _linear(table: Any, linked: Bools, weights: Floats) -> LogOdds:
+    from sklearn.linear_model import LogisticRegression
+
+    centre, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
+    model = LogisticRegression(C=0.05, solver="newton-cholesky").fit((table - centre) / spread, linked, weights)
     slopes = model.coef_[0] / spread
-    return lambda rows: ((np.arcsinh(rows / usual) - centre) * slopes).sum(axis=1) + model.intercept_[0]
+    return lambda rows: ((rows - centre) * slopes).sum(axis=1) + model.intercept_[0]

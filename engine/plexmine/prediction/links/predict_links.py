@@ -26,7 +26,7 @@ from plexmine.prediction.links.supervised import HELD_OUT, Learner, Supervised
 Method = Literal[Supervised, Unsupervised]
 Length = Annotated[int, Range(least=2, most=10_000)]
 
-_MOST_PAIRS = 300_000
+_MOST_PAIRS, _FINALISTS = 300_000, 30_000
 
 
 @analysis
@@ -94,8 +94,12 @@ def predict_links(
         kind = kind_of(known, split, HELD_OUT)
         learner = Learner(known, kind, list(get_args(FeatureSet) if features is None else features), seed)
         ends = _candidates(known, sources, k) if targets is None else (asked, targets)
+        summary = {"split": kind, "links_learnt": learner.links_learnt, "candidates": len(ends[0])}
+        finalists, is_overall = max(_FINALISTS, 50 * k), sources is None and targets is None
+        # Between two kinds of node, only walks see any structure.
+        if method == "boosting" and is_overall and len(ends[0]) > 4 * finalists and not known.nodes.two_mode:
+            ends = learner.screened(*ends, finalists)
         found = Pairs(*ends, learner.scores([cast(Supervised, method)], *ends)[method])
-        summary = {"split": kind, "links_learnt": learner.links_learnt, "candidates": len(found.scores)}
         parts["features"] = learner.precisions.sort("precision", descending=True, maintain_order=True)
     else:
         score = score_of(known, method, damping, max_length)

@@ -51,6 +51,8 @@ def score_of(known: Known, method: str, damping: float | None = None, max_length
 def top(known: Known, pairs: Pairs, k: int, *, overall: bool) -> Pairs:
     """The k best open pairs of each source, or of all and then each once. Ties are in node order."""
     rows = pl.DataFrame(pairs._asdict()).filter(pl.Series(known.is_open(*pairs[:2])))
+    if overall and rows.height > 4 * k:  # a pair may stand twice
+        rows = rows.filter(pl.col("scores") >= np.partition(rows["scores"].to_numpy(), -2 * k)[-2 * k])
     ends = ["sources", "targets"]
     if overall:
         turned = known.nodes.side[rows["sources"].to_numpy()] > known.nodes.side[rows["targets"].to_numpy()]
@@ -135,10 +137,12 @@ class Attachment:
             places = np.arange(reach.sum()) - np.repeat(np.cumsum(reach) - reach, reach)
             sources, targets = np.repeat(sides[0], reach), sides[1][places]
             scores = self.of_pairs(sources, targets)
-            sure = scores >= beyond
-            found = top(known, Pairs(sources[sure], targets[sure], scores[sure]), k, overall=True)
-            if len(found.scores) == k or not beyond:
-                return found
+            sure = (scores >= beyond) & (known.nodes.two_mode or places > np.repeat(np.arange(len(reach)), reach))
+            found = Pairs(sources[sure], targets[sure], scores[sure])
+            if sure.sum() >= k or not beyond:
+                found = top(known, found, k, overall=True)
+                if len(found.scores) == k or not beyond:
+                    return found
             area *= 4
 
 

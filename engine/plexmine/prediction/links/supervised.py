@@ -12,6 +12,7 @@ from plexmine.communities.ensembles.rank_votes import borda, local_kemeny
 from plexmine.core.arrays import Floats, Ints
 from plexmine.core.checks import require_memory
 from plexmine.core.progress import Progress
+from plexmine.core.ranking import falling_order
 from plexmine.errors import PlexmineError
 from plexmine.prediction.links.candidates import examples_of
 from plexmine.prediction.links.directions import Columns
@@ -29,7 +30,7 @@ HELD_OUT = 0.1
 _WANTED_LINKS = 5000
 _MOST_ROUNDS = {"pairs": 10, "time": 4}
 _EXAMPLES_A_LINK, _MOST_EXAMPLES = 30, 150_000
-_PAIRS_AT_ONCE = 1_000_000
+_PAIRS_AT_ONCE = 300_000
 
 
 class Learner:
@@ -59,6 +60,19 @@ class Learner:
         values = [Ranking(each.to_numpy(), self._linked, self._weights).precision_at(count) for each in self._examples]
         return pl.DataFrame({"feature": self._examples.columns, "precision": values})
 
+    def screened(self, sources: Ints, targets: Ints, count: int) -> tuple[Ints, Ints]:
+        """So many of these pairs, in their order: the best by a logistic regression on the features without walks."""
+        chances, model = [], None
+        for first in range(0, len(sources), _PAIRS_AT_ONCE):
+            some = slice(first, first + _PAIRS_AT_ONCE)
+            table = _table(self._features.of(sources[some], targets[some], walking=False))
+            if model is None:
+                examples = self._examples.select(table.columns).to_numpy(), self._linked, self._weights
+                model = Classifier("logistic", *examples, self._seed)
+            chances.append(model.chances(table.to_numpy()))
+        kept = np.sort(falling_order(np.concatenate(chances))[:count])
+        return sources[kept], targets[kept]
+
     def scores(self, methods: list[Supervised], sources: Ints, targets: Ints) -> dict[str, Floats]:
         """A learner's chance that the pair is linked among as many as were held out; or its rank, from 0 to 1."""
         voting = "borda" in methods or "kemeny" in methods
@@ -85,7 +99,9 @@ class Learner:
         if method not in self._models:
             examples = self._examples.to_numpy(), self._linked, self._weights
             # Networks drift: a feature's direction lasts from one period to the next, and its bumps do not.
-            self._models[method] = Classifier(method, *examples, self._seed, steady=self._split == "time")
+            drifts = method == "boosting" and self._split == "time"
+            votes = self.precisions["precision"].to_numpy() if drifts else None
+            self._models[method] = Classifier(method, *examples, self._seed, votes)
         return self._models[method].chances(table)
 
 

@@ -28,6 +28,9 @@ def choose_pairs(grounder: Grounder, rules: Sequence[Rule], most: int, asked: Lo
             return _checked(grounder, rules, codes)
     arguing = [rule for rule in rules if rule.body and not rule.head.negated]
     searched = [rule for rule in arguing if is_searchable(grounder, rule, most)]
+    if any(len(rule.variables) == 3 for rule in searched):  # the ends of many long paths have a short one too
+        quick = max(_SEARCH_STEPS / 10, 30 * most)
+        searched = [rule for rule in searched if len(rule.variables) < 4 or grounder.cost(rule, observed=True) <= quick]
     if not searched and asked is None:
         raise PlexmineError(
             f"There are {facts.open_count():,} unlinked pairs, and no rule narrows them down enough. "

@@ -79,12 +79,11 @@ class Grounder:
         # Without a third party every pair counts once and the hash alone ranks them, so only low hashes are tried.
         share = min(_SPARE * most / max(chain.cost(), 1), 1) if len(rule.variables) == 2 else 1
         while True:
-            holds = f"{chain.excess()} > {_TINY}"
-            if share < 1:
-                holds = f"CASE WHEN hash({source}, {target}) < {int(share * 2**64)} THEN {holds} ELSE false END"
+            tried = [f"hash({source}, {target}) < {int(share * 2**64)}"] * (share < 1)
+            holding = chain.sql(*tried, f"{chain.excess()} > {_TINY}")
             rows = self._select(f"""
                 SELECT source, target FROM (
-                    SELECT {source} AS source, {target} AS target, count(*) AS count {chain.sql(holds)} GROUP BY ALL
+                    SELECT {source} AS source, {target} AS target, count(*) AS count {holding} GROUP BY ALL
                 ) ANTI JOIN {self._names[self.facts.layer]} USING (source, target)
                 ORDER BY count DESC, hash(source, target), source, target LIMIT {most}""")
             if rows.height == most or share >= 1:

@@ -118,7 +118,9 @@ class Chain:
 
     def _trait_truth(self, atom: Atom) -> str:
         column = self._column(atom)
-        first, *others = (f"{self._traits_of(variable)}.{column.name}" for variable in atom.variables)
+        # Lists are slow to carry along, so they are joined last, to the rows that are left.
+        alias_of = self._own_join if column.dtype == pl.List else self._traits_of
+        first, *others = (f"{alias_of(variable)}.{column.name}" for variable in atom.variables)
         if atom.kind == "similar":
             return f"(CASE WHEN abs({first} - {others[0]}) > 1 THEN 0 ELSE 1 - abs({first} - {others[0]}) END)"
         if column.dtype == pl.List:
@@ -133,8 +135,11 @@ class Chain:
 
     def _traits_of(self, variable: str) -> str:
         if variable not in self._described:
-            self._described[variable] = self._add_join("traits", {"node": self.nodes[variable]})
+            self._described[variable] = self._own_join(variable)
         return self._described[variable]
+
+    def _own_join(self, variable: str) -> str:
+        return self._add_join("traits", {"node": self.nodes[variable]})
 
     def _grow(self, parent: str | None, child: str, ends: Any, node: str) -> None:
         self.nodes[child] = node
