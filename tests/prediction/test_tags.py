@@ -120,3 +120,12 @@ def test_last_fm_tags(data):
     found = pm.evaluate_tags(graph_of(file, source=1, target=2, **kinds), samples=200).table
     assert found["precision"].min() > 0.13
     assert found["node_compression"][2] > 0.9
+
+
+@pytest.mark.parametrize("damping", [0.01, 0.7, 0.9])
+def test_walks_taken_together_equal_those_taken_alone(damping):
+    folksonomy = folksonomy_of(graph_of(assignments(0)).pinned(), None, "")
+    walks = FolkRank(folksonomy.links, folksonomy.first, damping)
+    posts = [post[: place % 3] for place, post in enumerate(folksonomy.assignments[:2, :200:10].T)]
+    assert len(posts) >= 8
+    assert np.array(list(walks.of_each(posts))) == pytest.approx(np.array(list(map(walks.scores, posts))), abs=2e-9)

@@ -101,13 +101,13 @@ def _start(sources: Ints, places: Floats) -> None:
 @lean_kernel
 def _step(arrivals: Adjacency, here: Floats, there: Floats) -> None:
     for node in range(len(here)):
-        store(there, node, _gathered(arrivals, node, here))
+        store(there, node, gathered(arrivals, node, here))
 
 
 @lean_kernel
 def _step_and_square(arrivals: Adjacency, here: Floats, there: Floats, squares: Floats) -> None:
     for node in range(len(here)):
-        arrived = _gathered(arrivals, node, here)
+        arrived = gathered(arrivals, node, here)
         store(there, node, arrived)
         store(squares, node, add(load(squares, node), multiply(arrived, arrived)))
 
@@ -115,11 +115,11 @@ def _step_and_square(arrivals: Adjacency, here: Floats, there: Floats, squares: 
 @lean_kernel
 def _step_back(chances: Adjacency, later: Floats, places: Floats, worth: Floats, sums: Floats) -> None:
     for node in range(len(later)):
-        store(sums, node, add(_gathered(chances, node, later), multiply(spread(worth[node]), load(places, node))))
+        store(sums, node, add(gathered(chances, node, later), multiply(spread(worth[node]), load(places, node))))
 
 
 @lean_step
-def _gathered(links: Adjacency, node: int, rows: Floats) -> object:
+def gathered(links: Adjacency, node: int, rows: Floats) -> object:
     total = spread(0.0)
     for link in row(links.start, node):
         total = add(total, multiply(spread(links.weights[link]), load(rows, entry(links.neighbours, link))))

@@ -3,7 +3,7 @@
 Every piece is a function of the labels that it is shown, and is read only at nodes whose labels it was not shown.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from plexmine.core.arrays import Longs
 from plexmine.core.graph import Graph
 from plexmine.core.matrices import link_matrix
+from plexmine.core.threads import map_ranges
 
 NEIGHBOURS, TWO_AWAY, FURTHER, ATTRIBUTES = "neighbours", "two links away", "further away", "attributes"
 _MOST_LAYERS = 8
@@ -21,6 +22,7 @@ _SPREADING_STEPS = 6
 _ONWARD = 0.8
 _RIDGE = 1.5
 _RIDGE_STEPS = 10
+_COLUMNS_A_TASK = 16
 
 
 class Piece(NamedTuple):
@@ -42,14 +44,31 @@ class Surroundings:
             lengths = np.sqrt(np.diff(features.indptr).clip(1))[:, None]
             self.features = csr_array(features / lengths, dtype=np.float32)
 
-    def evidence(self, codes: Longs, classes: int, nodes: Longs) -> tuple[list[str], Any, Any]:
-        """The source of each piece; the pieces, by node, class and piece; and each feature's effect on each class."""
+    def spread_by_fold(self, codes: Longs, classes: int, folds: Sequence[Longs]) -> Any:
+        """What spreads from each fold's labels, by fold, node and class. That of several folds is the sum."""
+        labels = np.zeros((len(folds), classes, len(codes)), np.float32)
+        for place, fold in enumerate(folds):
+            labels[place, codes[fold], fold] = 1
+        rows = labels.reshape(-1, len(codes))
+
+        def fill(first: int, stop: int) -> None:
+            rows[first:stop] = self._spread(np.ascontiguousarray(rows[first:stop].T)).T
+
+        map_ranges(fill, len(rows), _COLUMNS_A_TASK, "Spreading labels")
+        return np.ascontiguousarray(labels.transpose(0, 2, 1))
+
+    def evidence(self, codes: Longs, nodes: Longs, spread: Any) -> tuple[list[str], Any, Any]:
+        """The source of each piece; the pieces, by node, class and piece; and each feature's effect on each class.
+
+        `spread` is what reaches these nodes from the labels that are shown.
+        """
+        classes = spread.shape[1]
         shown = np.flatnonzero(codes >= 0)
         labels = np.zeros((len(codes), classes), np.float32)
         labels[shown, codes[shown]] = 1
         prior = ((labels.sum(axis=0) + 0.5) / (len(shown) + 0.5 * classes)).astype(np.float32)
         pieces = [Piece("frequency", np.broadcast_to(np.log(prior), (len(nodes), classes)))]
-        pieces += self._of_links(labels, prior, nodes)
+        pieces += self._of_links(labels, prior, nodes, spread)
         effects = None
         if self.features is not None:
             effects = _ridge(self.features[shown], labels[shown] - prior)
@@ -58,11 +77,11 @@ class Surroundings:
             if self.links.nnz:
                 # As in Correct and Smooth (Huang et al. 2021): guesses stand in for the labels that are missing.
                 guesses[shown] = labels[shown]
-                spread = _shares(self._spread(guesses.clip(0))[nodes])
-                pieces += [Piece(FURTHER, each) for each in _two_scales(spread, prior, 0.05)]
+                smoothed = _shares(self._spread(guesses.clip(0), nodes))
+                pieces += [Piece(FURTHER, each) for each in _two_scales(smoothed, prior, 0.05)]
         return [piece.source for piece in pieces], np.stack([piece.values for piece in pieces], axis=2), effects
 
-    def _of_links(self, labels: Any, prior: Any, nodes: Longs) -> Iterator[Piece]:
+    def _of_links(self, labels: Any, prior: Any, nodes: Longs, spread: Any) -> Iterator[Piece]:
         for name, matrix in self.relations.items():
             counts = matrix @ labels
             source, own = NEIGHBOURS + name, counts[nodes]
@@ -76,20 +95,21 @@ class Surroundings:
         if not self.links.nnz:
             return
         # What a node's neighbours prefer tells its class even where they are not like it (Altenburger, Ugander 2018).
-        counts = self.links @ labels
+        counts = counts if len(self.relations) == 1 else self.links @ labels
         tastes = (counts - counts.sum(axis=1, keepdims=True) * prior) / (counts.sum(axis=1, keepdims=True) + 2)
-        summed = (self.links @ tastes)[nodes] / np.maximum(self.degrees[nodes], 1)
+        summed = self.links[nodes] @ tastes / np.maximum(self.degrees[nodes], 1)
         yield Piece(TWO_AWAY, 4 * summed)
         yield Piece(TWO_AWAY, np.log((prior + summed).clip(0.05 * prior) / prior))
-        spread = self._spread(labels)[nodes]
         yield from (Piece(FURTHER, each) for each in _two_scales(spread, prior, 0.01))
 
-    def _spread(self, start: Any) -> Any:
-        """Label spreading (Zhou et al. 2004), as it reaches each node from its neighbours."""
-        spread = self.spreading @ start
+    def _spread(self, start: Any, nodes: Longs | None = None) -> Any:
+        """Label spreading (Zhou et al. 2004), as it reaches these nodes, or all, from their neighbours."""
+        held, kept = start, (1 - _ONWARD) * start
         for _ in range(_SPREADING_STEPS - 1):
-            spread = self.spreading @ (_ONWARD * spread + (1 - _ONWARD) * start)
-        return spread
+            held = self.spreading @ held
+            held *= _ONWARD
+            held += kept
+        return (self.spreading if nodes is None else self.spreading[nodes]) @ held
 
 
 def _shares(counts: Any) -> Any:

@@ -61,11 +61,11 @@ def predict_labels(
     asked = np.flatnonzero(_fillable(graph, attribute, codes) if nodes is None else hidden)
     features = _other_features(graph, attribute, attributes, ignore)
     surroundings = Surroundings(graph, features.matrix if features else None)
-    cells = graph.node_count * len(labels) * (12 + 3 * len(surroundings.relations))
+    cells = graph.node_count * len(labels) * (12 + folds / 2 + 3 * len(surroundings.relations))
     require_memory(16 * cells, "predict_labels", "Use a smaller view, or an attribute with fewer values.")
     with libraries_on_one_thread():
         tested = cross_validate(surroundings, codes, len(labels), folds, seed)
-        sources, pieces, effects = surroundings.evidence(codes, len(labels), asked)
+        sources, pieces, effects = surroundings.evidence(codes, asked, tested.spread[asked])
         chances = softmax(pieces @ tested.weights, axis=1)
         chosen = chances.argmax(axis=1)
         lifts = (pieces[np.arange(len(asked)), chosen] - pieces.mean(axis=1)) * tested.weights

@@ -23,6 +23,8 @@ class Tested(NamedTuple):
     folds: list[Longs]
     chances: list[Any]
     """Of the nodes of each fold, from a model that knew nothing of their labels."""
+    spread: Any
+    """What reaches each node from all labels."""
 
 
 def cross_validate(surroundings: Surroundings, codes: Longs, classes: int, count: int, seed: int) -> Tested:
@@ -33,12 +35,14 @@ def cross_validate(surroundings: Surroundings, codes: Longs, classes: int, count
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(codes != MISSING))
     folds = [shuffled[fold::count] for fold in range(min(count, len(shuffled)))]
     samples = [fold[: max(_MOST_CELLS // classes, 500) // len(folds) + 1] for fold in folds]
-    places = range(len(folds))
+    places, spreads = range(len(folds)), surroundings.spread_by_fold(codes, classes, folds)
 
     def evidence(hidden: Sequence[int], asked: Sequence[Longs]) -> Any:
         shown = codes.copy()
         shown[np.concatenate([folds[fold] for fold in hidden])] = MISSING
-        return surroundings.evidence(shown, classes, np.concatenate(asked))[1]
+        nodes, nothing = np.concatenate(asked), np.zeros((sum(map(len, asked)), classes), np.float32)
+        spread = sum((spreads[fold].take(nodes, axis=0) for fold in places if fold not in hidden), nothing)
+        return surroundings.evidence(shown, nodes, spread)[1]
 
     def of_pair(pair: tuple[int, int]) -> list[Any]:
         return np.split(evidence(pair, [samples[fold] for fold in pair]), [len(samples[pair[0]])])
@@ -54,7 +58,9 @@ def cross_validate(surroundings: Surroundings, codes: Longs, classes: int, count
         return own[: len(samples[fold])].copy(), softmax(own @ weights, axis=1)
 
     pieces, chances = zip(*map_tasks(of_fold, places, "Cross-validating"), strict=True)
-    return Tested(weigh(np.concatenate(pieces), codes[np.concatenate(samples)]), folds, list(chances))
+    return Tested(
+        weigh(np.concatenate(pieces), codes[np.concatenate(samples)]), folds, list(chances), spreads.sum(axis=0)
+    )
 
 
 def weigh(pieces: Any, codes: Longs) -> Floats:

@@ -1,12 +1,14 @@
 """The ways to score tags for a post, which is a user and an item, behind one face."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints, Longs
 from plexmine.core.checks import require_time
+from plexmine.core.lanes import NUMBERS
 from plexmine.core.threads import map_ranges
 from plexmine.prediction.projections import Grouping
 from plexmine.prediction.tags.folksonomy import TAG, Folksonomy
@@ -15,9 +17,8 @@ from plexmine.prediction.tags.tltr import TwoLevels, folksonomy_communities
 
 Method = Literal["frequent", "folkrank", "tltr"]
 
-_POSTS_A_TASK = 16
 # For each post.
-_SECONDS_A_MEMBER, _SECONDS_A_WALKED_LINK = 4e-9, 1.8e-8
+_SECONDS_A_MEMBER, _SECONDS_A_WALKED_LINK = 4e-9, 4e-9
 
 
 class Suggestions(NamedTuple):
@@ -35,14 +36,15 @@ class Recommender:
         self.summary: dict[str, Any] = {}
         walked = folksonomy.links.nnz * (method == "folkrank")
         self._seconds = _SECONDS_A_MEMBER * len(self._groups) + _SECONDS_A_WALKED_LINK * walked
-        self._scores: Callable[[Ints], Floats]
+        self._scores: Callable[[Sequence[Ints]], Iterator[Floats]]
         if method == "tltr":
             levels = TwoLevels(folksonomy, folksonomy_communities(folksonomy, grouping), kept, damping)
-            self._scores, self._groups, self.summary = levels.scores, levels.community, levels.compression()
+            self._scores = partial(map, levels.scores)
+            self._groups, self.summary = levels.community, levels.compression()
         elif method == "folkrank":
-            self._scores = FolkRank(folksonomy.links, folksonomy.first, damping).scores
+            self._scores = FolkRank(folksonomy.links, folksonomy.first, damping).of_each
         else:
-            self._scores = _frequencies(folksonomy)
+            self._scores = partial(map, _frequencies(folksonomy))
 
     def suggest(self, users: Ints, items: Ints, k: int) -> Suggestions:
         """The k best tags that each post lacks. Users and items are members, or -1."""
@@ -56,14 +58,14 @@ class Recommender:
         found = [Suggestions(order[:0], order[:0], np.empty(0))] * (len(order) + 1)
 
         def fill(first: int, stop: int) -> None:
-            for post in order[first:stop]:
-                ends = np.array([users[post], items[post]])
-                scores = self._scores(ends[ends >= 0])
+            posts = order[first:stop]
+            known = [ends[ends >= 0] for ends in np.c_[users[posts], items[posts]]]
+            for post, scores in zip(posts, self._scores(known), strict=True):
                 scores[folksonomy.assignments[TAG, given_from[post] : given_to[post]]] = -np.inf
                 best = tags.start + best_of(scores[tags], k)
                 found[post] = Suggestions(np.full(len(best), post), best, scores[best])
 
-        map_ranges(fill, len(order), _POSTS_A_TASK, "Recommending tags")
+        map_ranges(fill, len(order), NUMBERS, "Recommending tags")
         return Suggestions(*map(np.concatenate, zip(*found, strict=True)))
 
 
