@@ -1,5 +1,6 @@
 """Compiling kernels with numba: once for each installation, and never in silence."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -65,7 +66,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     shown = False
 
     def on_start(self, started: Any) -> None:
-        if not self.shown and started.data["dispatcher"].py_func.__module__.startswith("plexmine."):
+        if not self.shown and _is_ours(started):
             self.shown = True
             print("Compiling for this machine. This takes some seconds, on first use only.", file=sys.stderr)
 
@@ -73,4 +74,25 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
+class _CollectorPause(event.Listener):  # type: ignore[misc]
+    """The compiler makes millions of objects. Looking through them for garbage would take a sixth of its time."""
+
+    def __init__(self) -> None:
+        self._was_running: list[bool] = []  # numba's lock lets one thread compile, and its compilations nest
+
+    def on_start(self, started: Any) -> None:
+        self._was_running.append(gc.isenabled())
+        if _is_ours(started):
+            gc.disable()
+
+    def on_end(self, ended: Any) -> None:
+        if self._was_running and self._was_running.pop():
+            gc.enable()
+
+
+def _is_ours(compiling: Any) -> bool:
+    return str(compiling.data["dispatcher"].py_func.__module__).startswith("plexmine.")
+
+
 event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CollectorPause())
