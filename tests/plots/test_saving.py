@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import plexmine as pm
+from plexmine.plots.page import _libraries
 
 ODD = "</script><img src=x onerror=alert(1)>'&amp;\""
 
@@ -20,6 +21,18 @@ def picture():
 def test_the_ending_chooses_the_format(picture, tmp_path, ending, start):
     picture.save(tmp_path / f"a.{ending}")
     assert (tmp_path / f"a.{ending}").read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize("folder", ["cache", "file/cache"])
+def test_the_scripts_are_bundled_once_if_they_can_be_kept(picture, tmp_path, monkeypatch, folder):
+    (tmp_path / "file").touch()
+    bundles = iter(["/* first é */\r\n", "/* second */"])
+    monkeypatch.setattr("plexmine.plots.page.cache_from_source", lambda _: tmp_path / folder / "page.pyc")
+    monkeypatch.setattr("plexmine.plots.page._libraries", _libraries.__wrapped__)
+    monkeypatch.setattr("vl_convert.javascript_bundle", lambda: next(bundles))
+    first, second = picture.to_html(), picture.to_html()
+    assert "/* first é */\r\n" in first
+    assert (second == first) == (folder == "cache")
 
 
 def test_a_page_holds_the_chart_as_data_and_nothing_to_fetch(picture):

@@ -5,10 +5,16 @@ import hashlib
 import html
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
+from importlib.util import cache_from_source
+from pathlib import Path
 from typing import Any
 
 import vl_convert
+
+from plexmine.formats.drafts import draft_beside
 
 # The menu keeps only "save as": its other entries would send the data to a web site, or open it as a page.
 # The policy forbids eval, so expressions are interpreted (ast). The interpreter's datetime reads one number as a year,
@@ -31,7 +37,7 @@ def holder(spec: Mapping[str, Any]) -> str:
 
 def page(title: str, body: str, css: str = "") -> str:
     """A whole page around `body`, which is HTML. Its policy lets no other script run, and nothing be fetched."""
-    script = _script()
+    script = _libraries() + _DRAW
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data: blob:"
     return f"""<!doctype html>
@@ -53,5 +59,15 @@ def page(title: str, body: str, css: str = "") -> str:
 
 
 @cache
-def _script() -> str:
-    return vl_convert.javascript_bundle() + _DRAW  # type: ignore[call-arg]
+def _libraries() -> str:
+    """Bundling them takes over a second, so the bundle is kept where Python keeps its bytecode, if it can be."""
+    kept = Path(cache_from_source(__file__)).with_name(f"vega-{version('vl-convert-python')}.js")
+    with suppress(OSError):
+        return kept.read_bytes().decode()
+    bundle: str = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with draft_beside(kept) as draft:
+            draft.write_bytes(bundle.encode())
+            draft.replace(kept)
+    return bundle
