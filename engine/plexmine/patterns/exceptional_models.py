@@ -101,7 +101,8 @@ def exceptional_models(
         method: beam refines only the best descriptions of each length. It is for long descriptions, and may miss some.
         beam_width: How many descriptions the beam holds.
         time_limit: Stop searching after this many seconds, with the best found so far.
-        permutations: Take `p_value` from this many searches with the targets shuffled, together, among the rows.
+        permutations: Take `p_value` from this many searches with the targets shuffled, together, among the rows. For
+            edges, it stays the test's where that is larger.
         seed: Of the shuffling.
     """
     deadline = None if time_limit is None else time.monotonic() + time_limit

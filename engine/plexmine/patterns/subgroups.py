@@ -107,7 +107,8 @@ def subgroups(
         beam_width: How many descriptions the beam holds.
         time_limit: Stop searching after this many seconds, with the best found so far.
         pruning: Skip what optimistic estimates rule out. The answer is the same without, but slower.
-        permutations: Take `p_value` from this many searches with the target shuffled among the rows.
+        permutations: Take `p_value` from this many searches with the target shuffled among the rows. For edges, it
+            stays the test's where that is larger.
         seed: Of the shuffling.
     """
     deadline = None if time_limit is None else time.monotonic() + time_limit

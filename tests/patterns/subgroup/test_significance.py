@@ -50,7 +50,8 @@ def test_shuffled_heavy_tails_rarely_make_a_model_look_significant(model, demo):
     assert false_alarms(search, 30) <= 3
 
 
-def test_edges_of_a_few_lively_nodes_are_not_taken_for_a_pattern(demo):
+@pytest.mark.parametrize(("permutations", "runs"), [(0, 30), (39, 10)])
+def test_edges_of_a_few_lively_nodes_are_not_taken_for_a_pattern(demo, permutations, runs):
     """Each node has a level of its own that all its edges share, and no attribute explains it."""
     pairs = demo.edges().select("source", "target").unique().sort(pl.all())
     source, target = (column.str.slice(1).cast(pl.Int64).to_numpy() for column in pairs)
@@ -58,9 +59,11 @@ def test_edges_of_a_few_lively_nodes_are_not_taken_for_a_pattern(demo):
     def search(random):
         level = random.normal(size=301)
         values = pairs.with_columns(y=level[source] + level[target] + random.normal(size=len(source)))
-        return pm.subgroups(demo, target=values, rows="edges", max_length=1, ignore=["interests"])
+        return pm.subgroups(
+            demo, target=values, rows="edges", max_length=1, ignore=["interests"], permutations=permutations
+        )
 
-    assert false_alarms(search, 30) <= 3
+    assert false_alarms(search, runs) <= runs // 10
 
 
 @pytest.mark.parametrize("kind", ["binary", "pagerank"])

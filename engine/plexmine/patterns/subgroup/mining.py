@@ -60,9 +60,12 @@ class Mining:
     ) -> list[float]:
         if not best:
             return []
+        tries = log_description_count(self.items.family, self.goal.max_length)
+        by_formula = (
+            [corrected(each, tries) for each in log_chances()] if self.population.ends or not permutations else []
+        )
         if not permutations:
-            tries = log_description_count(self.items.family, self.goal.max_length)
-            return [corrected(each, tries) for each in log_chances()]
+            return by_formula
         only_the_best = replace(self.goal, k=1, max_overlap=None, relevancy=None, deadline=None)
 
         def best_by_chance(random: np.random.Generator) -> float:
@@ -71,9 +74,9 @@ class Mining:
             ).best
             return top[0].quality if top else -np.inf
 
-        if self.population.ends:
-            note("The target was shuffled among all edges, which ignores that edges with a common end can be alike.")
-        return permutation_p_values([each.quality for each in best], best_by_chance, permutations, seed)
+        shuffled = permutation_p_values([each.quality for each in best], best_by_chance, permutations, seed)
+        # Edges with a common end can be alike, which shuffling undoes and only the formula allows for.
+        return list(map(max, shuffled, by_formula)) if by_formula else shuffled
 
     def summary(self, outcome: Outcome, p_values: Sequence[float], **own: Any) -> dict[str, Any]:
         if not outcome.complete:
