@@ -16,7 +16,16 @@ import polars as pl
 import plexmine as pm
 from benchmarks.inputs.networks import planted_network, work_folder
 from benchmarks.inputs.tables import adult_table, marked_people, planted_table, table_database
-from benchmarks.races.race import Lap, MissingInputError, Race, equal_within, from_file, public_data, scored
+from benchmarks.races.race import (
+    Lap,
+    MissingInputError,
+    Race,
+    equal_within,
+    from_file,
+    on_open_graph,
+    public_data,
+    scored,
+)
 
 TEXTBOOK_COMMUNITIES = {"k": 20, "min_size": 10, "max_length": 5, "keep_redundant": True}
 _TEXTBOOK_SUBGROUPS = {"k": 20, "a": 1, "min_size": 1, "keep_redundant": True}
@@ -110,13 +119,10 @@ def _subgroups_race(name: str, target: str, peers: list[str], *, in_memory: bool
     """The peers' table is always in memory, and in their own form."""
     search = partial(pm.subgroups, target=target, ignore=[_OTHER_TARGET[target]], **_TEXTBOOK_SUBGROUPS)
 
-    def again() -> Lap:
-        return Lap(partial(search, pm.open(_table(name))), _qualities)
-
     return Race(
         f"`subgroups`, {target} target, {'table in memory' if in_memory else 'from the file (the peer from memory)'}",
         name,
-        again if in_memory else from_file(partial(_table, name), search, _qualities),
+        (on_open_graph if in_memory else from_file)(partial(_table, name), search, _qualities),
         {peer: partial(_subgroup_peer, peer, name, target) for peer in peers},
         equal_within(1e-6),
         headline=(name, target) == ("T1M", "binary"),
@@ -145,9 +151,8 @@ def _qap_race(name: str, nodes: int) -> Race:
             matrix[layer["source"], layer["target"]] = matrix[layer["target"], layer["source"]] = 1
         return Lap(partial(mantel, *map(DistanceMatrix, matrices), permutations=999), lambda test: test[0])
 
-    ours = from_file(database, partial(pm.qap, permutations=999), lambda result: result.table["correlation"][0])
-    job = "`qap`, 999 permutations, from the file (the peer from memory)"
-    return Race(job, name, ours, {"scikit-bio": scikit_bio}, equal_within(1e-9))
+    ours = on_open_graph(database, partial(pm.qap, permutations=999), lambda result: result.table["correlation"][0])
+    return Race("`qap`, 999 permutations", name, ours, {"scikit-bio": scikit_bio}, equal_within(1e-9))
 
 
 def _decision_trees() -> Lap:

@@ -20,8 +20,9 @@ def descriptions(graph, attributes=None, ignore=None, **options):
     return {each.description for each in items.selectors}
 
 
-@pytest.mark.parametrize("directed", [True, False])
-def test_each_predicate_selects_its_rows_in_any_client(tmp_path, directed):
+@pytest.mark.parametrize(("directed", "many_rows"), [(True, 100_000), (False, 100_000), (True, 0)])
+def test_each_predicate_selects_its_rows_in_any_client(tmp_path, monkeypatch, directed, many_rows):
+    monkeypatch.setattr("plexmine.core.enums._MANY_ROWS", many_rows)
     graph = network(tmp_path / "firm.duckdb", directed)
     edges = describe_edges(graph, None, None, {"heavy": "weight > 2"}, 3, read=["number"])
     items = items_from(edges.columns, 1)

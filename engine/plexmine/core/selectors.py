@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import polars as pl
 
+from plexmine.core.enums import Enums
 from plexmine.core.narrowing import condition_on
 from plexmine.core.notes import note
 from plexmine.core.options import Range
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 Bins = Annotated[int, Range(least=2, most=50)]
 
-_MANY_NODES, _FEW_VALUES = 100_000, 64
 _BEFORE_LISTS = "SELECT nodes.node_key, nodes.node, list_concat(CAST([] AS VARCHAR[]), CAST([] AS VARCHAR[])"
 _AFTER_LISTS = ") AS selectors FROM view_nodes AS nodes"
 
@@ -114,22 +114,10 @@ def node_scales(
 
 
 def _node_columns(graph: "Graph", names: Sequence[str], conditions: Sequence[Scale]) -> pl.DataFrame:
-    """In a large table, text with few values comes as an enum: fetching its numbers is five times as fast."""
-    is_large = graph.contents.node_count >= _MANY_NODES
-    texts = [identifier(name) for name in names if is_large and graph.contents.node_attributes[name] == "VARCHAR"]
-    listings = (
-        f"(SELECT list(v) FROM (SELECT DISTINCT {text} AS v FROM store.nodes LIMIT {_FEW_VALUES + 1})) AS {text}"
-        for text in texts
-    )
-    listed = graph.select(f"SELECT {', '.join(listings)}").row(0, named=True) if texts else {}
-    few = {name: sorted(set(values) - {None}) for name, values in listed.items() if len(values) <= _FEW_VALUES}
-    columns = {name: identifier(name) for name in names} | {each.attribute: each.condition for each in conditions}
-    for name, values in few.items():
-        columns[name] = f"CAST(list_position(CAST({literal(values)} AS VARCHAR[]), {columns[name]}) - 1 AS UTINYINT)"
-    rows = graph.node_columns(*(f"{column} AS {identifier(name)}" for name, column in columns.items()))
-    return rows.with_columns(
-        pl.Series(name, values, pl.Enum(values)).gather(rows.get_column(name)) for name, values in few.items()
-    )
+    kinds = graph.contents.node_attributes
+    enums = Enums.of(graph, "store.nodes", graph.contents.node_count, {name: kinds[name] for name in names})
+    named = (f"{each.condition} AS {identifier(each.attribute)}" for each in conditions)
+    return enums.decoded(graph.node_columns(*map(enums.column, names), *named))
 
 
 def node_selectors_query(scales: Sequence[Scale]) -> str:

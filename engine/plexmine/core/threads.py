@@ -52,6 +52,8 @@ def run_workers(work: Callable[[threading.Event], None], most: int = _MOST_THREA
 
 def map_tasks(work: Callable[[Task], Outcome], tasks: Sequence[Task], label: str = "") -> list[Outcome]:
     """`work(task)` for each task on all cores, with the outcomes in the order of the tasks."""
+    if min(thread_count(), len(tasks)) == 1 and not label:  # nothing to share or to show, and tiny searches ask often
+        return [work(task) for task in tasks]
     waiting = iter(range(len(tasks)))
     outcomes: dict[int, Outcome] = {}
 

@@ -10,6 +10,8 @@ import polars as pl
 from plexmine.core.arrays import Ints, Longs, kernel_array
 from plexmine.core.scales import Scale, Selector
 
+_PIECE = 2**16
+
 
 @dataclass(frozen=True)
 class Coded:
@@ -53,9 +55,7 @@ class Coded:
 
     def with_codes(self, codes: Any, start: Any = None, code_count: int | None = None) -> "Coded":
         codes, start = kernel_array(codes, np.int32), None if start is None else kernel_array(start, np.int64)
-        return replace(
-            self, codes=codes, start=start, counts=np.bincount(codes, minlength=code_count or len(self.counts))
-        )
+        return replace(self, codes=codes, start=start, counts=_counts(codes, code_count or len(self.counts)))
 
     def take(self, rows: Any) -> "Coded":
         """For these rows, in this order."""
@@ -74,7 +74,8 @@ def encode(scale: Scale, column: pl.Series) -> Coded:
     if scale.kind == "tags":
         start = np.zeros(len(column) + 1, np.int64)
         np.cumsum(column.list.len().fill_null(0).to_numpy(), out=start[1:])
-        column = column.explode(empty_as_null=False, keep_nulls=False)
+        # Chunk by chunk, the tags are not copied.
+        column = pl.concat(each.explode(empty_as_null=False, keep_nulls=False) for each in column.get_chunks())
     if scale.kind == "condition":
         values, codes = pl.Series([True, False]), column.not_().cast(pl.Int32)
     elif scale.kind == "intervals":
@@ -90,7 +91,15 @@ def encode(scale: Scale, column: pl.Series) -> Coded:
         values = column.drop_nulls().unique().sort()
         codes = column.rank("dense") - 1
     filled = kernel_array(codes.cast(pl.Int32).fill_null(len(values)), np.int32)
-    return Coded(scale, filled, start, np.bincount(filled, minlength=len(values) + 1), values)
+    return Coded(scale, filled, start, _counts(filled, len(values) + 1), values)
+
+
+def _counts(codes: Ints, code_count: int) -> Longs:
+    """In pieces, since numpy first copies them to 64 bits."""
+    piece, counts = max(_PIECE, code_count), np.zeros(code_count, np.int64)
+    for start in range(0, len(codes), piece):
+        counts += np.bincount(codes[start : start + piece], minlength=code_count)
+    return counts
 
 
 def numbered(values: pl.Series) -> Longs:

@@ -1,6 +1,6 @@
 """COMODO's kernels: scoring all refinements of a description in one pass over its edge masks."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -110,7 +110,8 @@ def _offer_all(
     level, tally = walk.counters[LEVEL], scratch.tally
     start, stop = scratch.listed_start[level], scratch.listed_stop[level]
     free, goal = first_entry, needed(bar, level + 2)
-    for item in scratch.touched[:touched]:
+    for place in range(touched):
+        item: Any = np.int64(scratch.touched[place])  # or the steps would compile again for 32 bits
         support = tally[item, INNER_ENDS] if tally[item, SIZE] >= measure.min_size else 0
         is_open = offer(walk, rules, bar, item, quality_of(measure, tally, item), support)
         if is_open and measure.quality == MODULARITY:
@@ -127,7 +128,8 @@ def _offer_all(
         return
     list_occurrences(masks, first_row, stop_row, stop)
     if measure.quality != MODULARITY and level + 1 < rules.max_length:
-        for item in scratch.touched[:touched]:
+        for place in range(touched):
+            item = np.int64(scratch.touched[place])
             if start[item] >= 0:
                 estimate = _estimate(masks, start[item], stop[item], measure, scratch.least_costs, goal)
                 set_estimate(walk, rules, bar, item, estimate)
@@ -179,6 +181,6 @@ def look_up(root: Masks, start: int, stop: int, pattern: Ints, measure: Measure,
         if matched == len(pattern) and edges:
             node = root.node[row]
             degree = measure.degree[node]
-            count_ends(tally, 0, node, popcount(edges), degree, measure.whole_share / degree)
+            count_ends(tally, np.uint32(0), node, popcount(edges), degree, measure.whole_share / degree)
             members[tally[0, SIZE] - 1] = node
     return quality_of(measure, tally, 0)

@@ -59,6 +59,7 @@ class LocalNetwork:
     def __init__(self, graph: Graph, describers: Describers, quality: str, min_size: int) -> None:
         def read_items() -> tuple[Items, "csr_array"]:
             items = items_of(describe_nodes(graph, *describers), min_size)
+            graph.node_table()  # the survey needs the ids, and this side waits for the matrix in any case
             return items, items.by_row()
 
         adjacency, described = side_by_side(lambda: graph.adjacency(directed=False, weighted=False), read_items)

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.arrays import Ints
+from plexmine.core.enums import Enums
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
 from plexmine.core.scales import Scale, Selector, Values
@@ -23,6 +24,7 @@ from plexmine.patterns.items import coded_columns
 from plexmine.quoting import identifier
 from plexmine.store.public import edges_query
 
+_KEYS = ("layer_key", "source_key", "target_key")
 _DIRECTED_ROLES, _UNDIRECTED_ROLES = ("source", "target", "same"), ("either", "both", "same")
 
 
@@ -64,7 +66,7 @@ def describe_edges(
     """
     describers = Describers(attributes, ignore, selectors, bins)
     own, conditions, at_ends = wanted = wanted_of_edges(graph, describers, read, ends, without)
-    rows = graph.select(edge_rows_query(graph, sorted({*own, *read}), conditions) + " ORDER BY ALL")
+    rows = _read(graph, own, read, conditions)
     source, target = (graph.positions_of_keys(rows[end]) for end in ("source_key", "target_key"))
     nodes = graph.node_columns(*map(identifier, at_ends)) if at_ends else pl.DataFrame()
     scales, of_nodes = edge_scales(graph, wanted, map(rows.get_column, own), nodes, describers)
@@ -73,6 +75,15 @@ def describe_edges(
         columns += in_roles(encode(scale, nodes[scale.attribute]), at_ends[scale.attribute], source, target)
     require_columns(columns)
     return EdgeRows(source, target, rows.select(map(rows.get_column, ["layer_key", *read])), columns)
+
+
+def _read(graph: Graph, own: Sequence[str], read: Sequence[str], conditions: Sequence[Scale]) -> pl.DataFrame:
+    names, contents = sorted({*own, *read}), graph.contents
+    types = {name: type for name, type in contents.edge_attributes.items() if name in own and name not in read}
+    enums = Enums.of(graph, "store.edges", sum(layer.edges for layer in contents.layers), types)
+    columns = map(enums.column, [*_KEYS, *names, *(each.attribute for each in conditions)])
+    query = f"SELECT {', '.join(columns)} FROM ({edge_rows_query(graph, names, conditions)}) AS chosen ORDER BY ALL"
+    return enums.decoded(graph.select(query))
 
 
 def wanted_of_edges(
@@ -125,8 +136,7 @@ def _chosen(
 
 
 def edge_rows_query(graph: Graph, names: Sequence[str], conditions: Sequence[Scale]) -> str:
-    keys = ["layer_key", "source_key", "target_key"]
-    columns = [*keys, *map(identifier, names), *(f"{it.condition} AS {identifier(it.attribute)}" for it in conditions)]
+    columns = [*_KEYS, *map(identifier, names), *(f"{it.condition} AS {identifier(it.attribute)}" for it in conditions)]
     # Looking up the ends' ids takes longer than all the rest, and only conditions and the ids themselves need them.
     if conditions or {"source", "target"} & set(names):
         edges = edges_query("view_edges", graph.contents, with_keys=True)

@@ -136,7 +136,8 @@ def _fill(space: LocalSpace, ranking: Ranking, rules: Rules, deadline: float | N
     ranking.consider(_take_found(first))
     branches = int(first.branch_count[0])
     lane_count = min(space.lane_count(), branches)
-    walks = [share_of(first, rules, lane, lane_count) for lane in range(lane_count)]
+    own_steps, first.counters[STEPS] = int(first.counters[STEPS]), 0
+    walks = [first] if lane_count == 1 else [share_of(first, rules, lane, lane_count) for lane in range(lane_count)]
     lanes = [(walk, space.lane(walk, rules)) for walk in walks]
     work, taken = _FIRST_TURN, 0
     with Progress(label, branches) as progress:
@@ -147,7 +148,7 @@ def _fill(space: LocalSpace, ranking: Ranking, rules: Rules, deadline: float | N
             work = min(2 * work, _LONGEST_TURN)
             before, taken = taken, sum(int(walk.cursor[0]) // lane_count for walk in walks)
             progress.advance(taken - before)
-    return Outcome(ranking.best, sum(int(walk.counters[STEPS]) for walk in [first, *walks]), not lanes)
+    return Outcome(ranking.best, own_steps + sum(int(walk.counters[STEPS]) for walk in walks), not lanes)
 
 
 def _take_turns(turns: list[Turn], bar: Bar, work: int) -> None:

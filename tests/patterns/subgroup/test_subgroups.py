@@ -80,7 +80,7 @@ def test_a_large_table_is_read_like_a_small_one(monkeypatch):
     for view in (graph, graph.view(node_filter="node < '0000040'")):
         small = pm.subgroups(view, target="y", k=100, negations=True, ignore=[])
         with monkeypatch.context() as patch:
-            patch.setattr("plexmine.core.selectors._MANY_NODES", 0)
+            patch.setattr("plexmine.core.enums._MANY_ROWS", 0)
             large = pm.subgroups(view, target="y", k=100, negations=True)
         assert (large.table.rows(), large.notes) == (small.table.rows(), small.notes)
 

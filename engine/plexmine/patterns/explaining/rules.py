@@ -51,6 +51,7 @@ class RuleSearch:
         self._members = bit_set(members, self._rows)
         self._space = space.around(members, limits.min_size)
         self._bits: dict[Pattern, Words] = {}
+        self._fits: dict[Rule, Fit] = {}
         self._extensions: dict[tuple[Rule, float], Rule] = {}
 
     def best(self) -> Rule:
@@ -62,8 +63,10 @@ class RuleSearch:
         return rule if self._score(rule) > everyone.shares[2] + _TIE else ()
 
     def fit(self, rule: Rule) -> Fit:
-        matched = self._matched(rule)
-        return Fit(bit_count(matched & self._members), bit_count(matched), self._size)
+        if rule not in self._fits:
+            matched = self._matched(rule)
+            self._fits[rule] = Fit(bit_count(matched & self._members), bit_count(matched), self._size)
+        return self._fits[rule]
 
     def _grown(self, rule: Rule, recall_weight: float) -> Rule:
         while len(rule) < self._limits.max_terms and (longer := self._extended(rule, recall_weight)) != rule:
@@ -97,7 +100,8 @@ class RuleSearch:
                 break
             if length == 1:
                 qualities = self._space.aim(measure._replace(floor=floor)).quality
-                better = sorted(found((int(item),), qualities[item]) for item in np.flatnonzero(qualities > floor))
+                leading = np.flatnonzero(qualities > max(floor, qualities.max() - _TIE)).tolist()
+                better = sorted(found((item,), float(qualities[item])) for item in leading)
             elif self._space.raise_floor(floor) < length:
                 break
             else:

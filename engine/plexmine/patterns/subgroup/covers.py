@@ -85,9 +85,8 @@ def covers_of(items: Items, order: Longs, values: Longs) -> Covers:
     )
 
 
-def small_frame(covers: Covers, slots: int) -> Frame:
-    """Room for the rows of any rare item, with so many bit sets."""
-    rows = int(np.diff(covers.item_start).max(initial=0))
+def small_frame(rows: int, slots: int) -> Frame:
+    """Room for so many rows, with so many bit sets."""
     words = (rows + 63) // 64
     return Frame(
         size=np.zeros(1, np.int64),
@@ -220,13 +219,8 @@ def list_rows(covers: Covers, pattern: Ints, small: Frame, mask: Words, rows: In
 
 
 @lean_kernel
-def add_rows(
-    covers: Covers, pattern: Ints, small: Frame, mask: Words, values: Floats, weights: Floats
-) -> tuple[float, float]:
-    frame, weight, total = select(covers, pattern, small, mask), 0.0, 0.0
-    for word in range(word_count(frame)):
-        left = mask[word]
-        while left:
-            row = np.uint32(frame.rows[64 * word + trailing_zeros(left)])
-            weight, total, left = weight + weights[row], total + weights[row] * values[row], left & (left - ONE)
+def add_rows(rows: Ints, values: Floats, weights: Floats) -> tuple[float, float]:
+    weight = total = 0.0
+    for row in rows:
+        weight, total = weight + weights[np.uint32(row)], total + weights[np.uint32(row)] * values[np.uint32(row)]
     return weight, total

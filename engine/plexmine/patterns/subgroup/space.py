@@ -34,7 +34,7 @@ from plexmine.patterns.subgroup.model_kernels import (
     assess_summaries,
     scratch_shape,
 )
-from plexmine.patterns.walk import LEVEL, Bar, Rules, Walk, descend, needed, next_branch, offer, set_estimate
+from plexmine.patterns.walk import LEVEL, Bar, Rules, Walk, descend, needed, new_walk, next_branch, offer, set_estimate
 
 ASSESSORS: dict[type, tuple[Any, int]] = {
     MeanMeasure: (assess_mean, 1),
@@ -71,6 +71,24 @@ class Scores(NamedTuple):
     estimate: Floats
 
 
+class _LookUps(NamedTuple):
+    """Patterns to score by themselves, a row each."""
+
+    patterns: Ints
+    estimates: bool
+    scores: Scores
+
+
+def _look_ups(patterns: Ints, estimates: bool) -> _LookUps:
+    count = len(patterns)
+    return _LookUps(patterns, estimates, Scores(np.empty(count, np.int64), np.empty(count), np.empty(count)))
+
+
+_NO_LOOK_UPS = _look_ups(np.empty((0, 1), np.int32), False)
+_NO_RULES = Rules(1, 0.0, True, np.empty(0, np.int32))
+_NO_TURN = new_walk(_NO_RULES), _NO_RULES, Bar(0.0, 0.0, 0), 0
+
+
 class ScoringSpace(Space, Protocol):
     """Subgroups on either engine."""
 
@@ -96,6 +114,7 @@ class SubgroupSpace(LocalSpace):
         self.longest = len(set(items.family.tolist()))
         self.measure, self.covers = measure, covers_of(items, order, values)
         self._words = len(self.covers.whole.first_value)
+        self._rare_rows = int(np.diff(self.covers.item_start).max(initial=0))
         self._effort = ASSESSORS[type(measure)][1]
         self._own_lane = self.new_lane(1, 0)
 
@@ -108,24 +127,27 @@ class SubgroupSpace(LocalSpace):
 
     def lane(self, walk: Walk, rules: Rules) -> Turn:
         lane = self.new_lane(rules.max_length, len(self.family))
-        return lambda bar, work: _take_turn(self.covers, self.measure, lane, walk, rules, bar, 4 * work // self._effort)
+        return lambda bar, work: _score(
+            self.covers, self.measure, lane, _NO_LOOK_UPS, walk, rules, bar, 4 * work // self._effort
+        )
 
     def scores(self, patterns: Ints, *, estimates: bool = False) -> Scores:
         """Of many patterns of one length, a row each."""
-        scores = Scores(np.empty(len(patterns), np.int64), np.empty(len(patterns)), np.empty(len(patterns)))
-        patterns = np.ascontiguousarray(patterns)
+        asked = _look_ups(np.ascontiguousarray(patterns), estimates)
 
         def score(start: int, stop: int) -> None:
-            part = Scores._make(each[start:stop] for each in scores)
-            _look_up(self.covers, self.measure, self.new_lane(1, 0), patterns[start:stop], estimates, part)
+            part = Scores._make(each[start:stop] for each in asked.scores)
+            own = _LookUps(asked.patterns[start:stop], estimates, part)
+            # Making a lane costs more than a few look-ups.
+            _score(self.covers, self.measure, self.new_lane(1, 0) if start else self._own_lane, own, *_NO_TURN)
 
         map_ranges(score, len(patterns), 1 + _WORDS_PER_TASK // (self._words * min(self._effort, 100)))
-        return scores
+        return asked.scores
 
     def quality(self, pattern: Pattern) -> float:
-        scores = Scores(np.empty(1, np.int64), np.empty(1), np.empty(1))
-        _look_up(self.covers, self.measure, self._own_lane, np.array([pattern], np.int32), False, scores)
-        return float(scores.quality[0])
+        asked = _look_ups(np.array([pattern], np.int32), False)
+        _score(self.covers, self.measure, self._own_lane, asked, *_NO_TURN)
+        return float(asked.scores.quality[0])
 
     def fitted(self, patterns: Sequence[Pattern]) -> list[Floats]:
         """What a model's measure leaves in its scratch array."""
@@ -135,23 +157,20 @@ class SubgroupSpace(LocalSpace):
             fits.append(self._own_lane.scratch.copy())
         return fits
 
-    def members(self, pattern: Sequence[int]) -> Ints:
-        lane, rows = self._own_lane, np.empty(len(self.order), np.int32)
+    def members(self, pattern: Sequence[int], lane: Lane | None = None) -> Ints:
+        """Threads that ask at once each need a lane."""
+        lane, rows = lane or self._own_lane, np.empty(len(self.order), np.int32)
         return rows[: list_rows(self.covers, np.array(pattern, np.int32), lane.small, lane.masks[0], rows)]
 
     def totals(self, patterns: Sequence[Pattern], values: Floats, weights: Floats) -> Floats:
         """For each pattern, the sum of its rows' weights, and that of their weighted values."""
-
-        def add_up(pattern: Pattern) -> tuple[float, float]:
-            lane = self.new_lane(1, 0)
-            return add_rows(self.covers, np.array(pattern, np.int32), lane.small, lane.masks[0], values, weights)
-
-        return np.array(map_tasks(add_up, patterns)).reshape(-1, 2)
+        sums = map_tasks(lambda each: add_rows(self.members(each, self.new_lane(1, 0)), values, weights), patterns)
+        return np.array(sums).reshape(-1, 2)
 
     def new_lane(self, levels: int, items: int) -> Lane:
         shape = scratch_shape(self.measure) if isinstance(self.measure, ModelMeasure) else (0, 0)
         masks, candidates = np.empty((levels, self._words), np.uint64), np.empty(items, np.int32)
-        return Lane(small_frame(self.covers, items), masks, candidates, np.zeros(items, np.int32), np.zeros(shape))
+        return Lane(small_frame(self._rare_rows, items), masks, candidates, np.zeros(items, np.int32), np.zeros(shape))
 
 
 def _assess(*arguments: Any) -> tuple[int, float, float]:
@@ -164,15 +183,6 @@ def _assessor(measure: Any, *others: Any) -> Any:
 
 
 @lean_kernel
-def _look_up(covers: Covers, measure: Measure, lane: Lane, patterns: Ints, estimates: bool, scores: Scores) -> None:
-    for index in range(len(patterns)):
-        frame = select(covers, patterns[index], lane.small, lane.masks[0])
-        mask = lane.masks[0, : word_count(frame)]
-        size, quality, estimate = _assess(measure, frame, mask, mask, -np.inf, estimates, lane.scratch)
-        scores.size[index], scores.quality[index], scores.estimate[index] = size, quality, estimate
-
-
-@lean_kernel
 def _offer_singles(scores: Scores, walk: Walk, rules: Rules, bar: Bar) -> None:
     for item in range(len(scores.size)):
         if offer(walk, rules, bar, item, scores.quality[item], scores.size[item]):
@@ -180,7 +190,16 @@ def _offer_singles(scores: Scores, walk: Walk, rules: Rules, bar: Bar) -> None:
 
 
 @lean_kernel
-def _take_turn(covers: Covers, measure: Measure, lane: Lane, walk: Walk, rules: Rules, bar: Bar, work: int) -> None:
+def _score(
+    covers: Covers, measure: Measure, lane: Lane, asked: _LookUps, walk: Walk, rules: Rules, bar: Bar, work: int
+) -> None:
+    """Answer the look-ups, and carry the walk on. One kernel does both, so that the measure is compiled only once."""
+    patterns, estimates, scores = asked
+    for index in range(len(patterns)):
+        frame = select(covers, patterns[index], lane.small, lane.masks[0])
+        mask = lane.masks[0, : word_count(frame)]
+        size, quality, estimate = _assess(measure, frame, mask, mask, -np.inf, estimates, lane.scratch)
+        scores.size[index], scores.quality[index], scores.estimate[index] = size, quality, estimate
     while work >= 0:
         branch = next_branch(walk, bar)
         if branch < 0:

@@ -118,10 +118,12 @@ def load_trails(
         read = read_visits(values, {part: options[part] for part in _PARTS}, given.get("ignore", ()))
         last_trail = _last_trail(connection) if contents and "trail" in contents.edge_attributes else 0
         edges, places = _edges(read, options, last_trail)
+        places, visit_count, columns_read, unit_read = places.unique(), read.parts.height, read.columns, read.time_unit
+        del read  # as large as the transitions
     parts: dict[str, Any] = {
         part: part if part in edges.columns else "none" for part in ("source", "target", "layer", "weight", "time")
     }
-    passed: dict[str, Any] = {"nodes": places.unique().to_frame("node")} | {
+    passed: dict[str, Any] = {"nodes": places.to_frame("node")} | {
         name: given[name] for name in _PASSED_ON if name in given
     }
     graph = load(path, edges=edges, directed=True, end_time="none", **parts, **passed)
@@ -130,8 +132,8 @@ def load_trails(
         remember_inputs(connection, database.path, [visits])
     if report := graph.load_report:
         source = report["edges"]
-        source.role, source.name = "transitions", f"from {read.parts.height:,} rows of {table.name}"
-        source.format, source.columns, source.time_unit = table.format, read.columns, read.time_unit
+        source.role, source.name = "transitions", f"from {visit_count:,} rows of {table.name}"
+        source.format, source.columns, source.time_unit = table.format, columns_read, unit_read
         report.inputs = [each for each in report.inputs if each.role != "nodes" or nodes is not None]
         report.notes[:0] = [*table.notes, *notes]
     return graph
