@@ -7,7 +7,7 @@ from scipy.sparse import block_array, csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
-from plexmine.core.arrays import Bools, Floats, Ints, kernel_array
+from plexmine.core.arrays import Bools, Floats, Ints, Longs, kernel_array
 from plexmine.core.matrices import entry_rows
 from plexmine.plots.drawings.forces import Ties, push_apart, relax
 from plexmine.plots.drawings.packing import packed
@@ -34,11 +34,9 @@ def layout(
     random = np.random.default_rng(seed)
     ties = _strengths(links)
     groups = csr_array((size, 0)) if groups is None else csr_array(groups, dtype=np.float64)
-    groups = groups[:, np.unique(groups.indices)]
     if mass is not None:
         return _connected(ties, groups, mass / mass.mean(), aspect, random)
-    count, part_of = connected_components(block_array([[ties, groups], [groups.T, None]]), directed=False)
-    parts = [np.flatnonzero(part_of[:size] == each) for each in range(count)]
+    parts = _parts(ties, groups)
     if len(parts) == 1:
         return _connected(ties, groups, np.ones(size), aspect, random)
     parts.sort(key=len, reverse=True)
@@ -53,6 +51,14 @@ def layout(
     for part, shape in zip(parts, packed(shapes, aspect), strict=True):
         points[part] = shape
     return points
+
+
+def _parts(ties: csr_array, groups: csr_array) -> list[Longs]:
+    count, part_of = connected_components(ties, connection="strong")  # the ties are symmetric, and need no transposing
+    if count > 1:
+        joined = block_array([[ties, groups], [groups.T, None]])
+        part_of = connected_components(joined, directed=False)[1][: len(part_of)]
+    return [np.flatnonzero(part_of == each) for each in np.unique(part_of)]
 
 
 def scaled(points: Floats, width: float, height: float, margin: tuple[float, float] = (0, 0)) -> Floats:
@@ -88,16 +94,16 @@ def _strengths(links: csr_array) -> csr_array:
 def _connected(ties: csr_array, groups: csr_array, mass: Floats, aspect: float, random: np.random.Generator) -> Floats:
     size = len(mass)
     first, second = entry_rows(ties), ties.indices
-    shares = groups.sum(axis=1)
-    across, contrast = _crossings(groups, first, second, random)
+    member, (used, group) = entry_rows(groups), np.unique(groups.indices, return_inverse=True)
+    shares, belongs = np.bincount(member, groups.data, size), np.zeros((size, len(used)), np.bool_)
+    belongs[member, group] = True
+    across, contrast = _crossings(belongs, first, second, random)
     points, mean_distance = _sketch(csr_array((1.0 + across, second, ties.indptr), ties.shape), random)
     hold = min(_SMALL_WORLD * (1 + across.any() / 2) / max(mean_distance, 1), 1) ** 4
     # Every node is held about as firmly as any other, whatever its degree.
     strength = ties.sum(axis=1) / mass
     springs = _SPRING * ties.data / np.sqrt(strength[first] * strength[second])
     springs *= np.where(across, _ACROSS ** (hold * contrast), 1)
-    member = entry_rows(groups)
-    used, group = np.unique(groups.indices, return_inverse=True)
     radius = np.sqrt(size / (_GRAVITY * hold + 0.01))
     placed = kernel_array((points * radius * 0.6).T, np.float64)
     relax(
@@ -112,18 +118,16 @@ def _connected(ties: csr_array, groups: csr_array, mass: Floats, aspect: float, 
     return np.asarray((placed - placed.mean(axis=1, keepdims=True)).T)
 
 
-def _crossings(groups: csr_array, first: Ints, second: Ints, random: np.random.Generator) -> tuple[Bools, float]:
+def _crossings(belongs: Bools, first: Ints, second: Ints, random: np.random.Generator) -> tuple[Bools, float]:
     """Which links leave a group, and how far the groups deserve to stand apart, up to 1.
 
     Any network can be divided, so groups that chance would give touch, and only clear ones get gaps.
     """
-    is_placed = np.diff(groups.indptr) > 0
+    is_placed, bits = belongs.any(axis=1), np.packbits(belongs, axis=1)
     touching = is_placed[first] | is_placed[second]
     if not touching.any():
         return touching, 1.0
-    inside, by_chance = (
-        groups[first].multiply(groups[ends]).sum(axis=1) > 0 for ends in (second, random.permutation(second))
-    )
+    inside, by_chance = ((bits[first] & bits[ends]).any(axis=1) for ends in (second, random.permutation(second)))
     # Groups whose links avoid them, such as the sides of a two-mode network, are real too.
     excess = abs(int(inside.sum()) - int(by_chance.sum())) / touching.sum()
     return touching & ~inside, float(np.clip(excess / _CLEAR_GROUPS, 0.4, 1))
