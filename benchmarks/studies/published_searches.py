@@ -14,7 +14,7 @@ from plexmine.core.arrays import Floats, Longs
 def pics_bits(graph: pm.Graph, ignore: list[str]) -> tuple[float, int]:
     """Split one group of features and one of nodes in turn, until both fail. Reassignment is plexmine's."""
     links, features = graph.adjacency(directed=False, weighted=False), node_features(graph, None, ignore, min_nodes=2)
-    model, dice = Compression.of(links, features.matrix, False, 0), Dice(np.random.default_rng(0), lambda: None)
+    model, dice = Compression.of(links, features.matrix, False), Dice(np.random.default_rng(0), lambda: None)
     fit, failures, of_nodes = model.started(np.zeros(graph.node_count, np.int64), dice), 0, False
     while failures < 2:
         labels = _worst_split(fit.labels, fit.node_scores) if of_nodes else fit.labels

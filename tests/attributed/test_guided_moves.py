@@ -35,6 +35,13 @@ def test_no_move_to_any_community_and_no_merger_improves_sac1(seed, alpha, simil
     assert np.triu(between, 1).max() <= 1e-12
 
 
+def test_sac1_refuses_to_try_many_unlinked_nodes_in_all_communities(monkeypatch):
+    unlinked = random_graph(0, 60).view(edge_filter="false")
+    monkeypatch.setenv("PLEXMINE_HOURS", "0")
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .*attributed_leiden"):
+        pm.sac(unlinked)
+
+
 def test_sac1_with_alpha_1_is_plain_modularity():
     graph = random_graph(0, 60, 0.06)
     found = pm.sac(graph, alpha=1).summary

@@ -1,7 +1,8 @@
 """Node attributes as one sparse matrix of yes-or-no features."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -15,19 +16,24 @@ from plexmine.patterns.coding import Coded
 from plexmine.patterns.items import coded_columns
 
 
-class Features(NamedTuple):
+@dataclass(frozen=True)
+class Features:
     """A feature is a category, a tag or a bin of numbers. Those of one attribute stand together, in order of value."""
 
     matrix: csr_array
     """Ones, with a row a node in node order and a column a feature. A missing value has no feature."""
-    selectors: list[Selector]
-    """Each feature's `description` and `predicate`."""
     owner: Ints
     """Each feature's place in `scales`."""
     scales: list[Scale]
     """One an attribute, by name. A node has at most one feature of each, unless its `kind` is tags."""
     values: pl.DataFrame
     """The attributes as they are stored."""
+    describe: Callable[[], list[Selector]]
+
+    @cached_property
+    def selectors(self) -> list[Selector]:
+        """Each feature's `description` and `predicate`. Most methods never ask, and thousands take a while."""
+        return self.describe()
 
     @property
     def names(self) -> list[str]:
@@ -40,7 +46,7 @@ class Features(NamedTuple):
     @property
     def holders(self) -> Longs:
         """How many nodes have each feature."""
-        return np.bincount(self.matrix.indices, minlength=len(self.selectors))
+        return np.bincount(self.matrix.indices, minlength=len(self.owner))
 
     @property
     def by_attribute(self) -> csr_array:
@@ -74,14 +80,22 @@ def node_features(
     """The features that at least `min_nodes` of the view's nodes have. There may be none."""
     described = describe_nodes(graph, attributes, ignore, None, bins)
     columns = coded_columns(described)
-    chosen = [_selectors(column, min_nodes) for column in columns]
-    blocks = [column.flags()[:, [each.codes[0] for each in own]] for column, own in zip(columns, chosen, strict=True)]
+    chosen = [_codes(column, min_nodes) for column in columns]
+    blocks = [column.flags()[:, codes] for column, codes in zip(columns, chosen, strict=True)]
     matrix = hstack(blocks, format="csr", dtype=np.float64)
     # A list may hold a tag twice.
     matrix.sum_duplicates()
     matrix.data[:] = 1
     owner = np.repeat(np.arange(len(columns), dtype=np.int32), [len(own) for own in chosen])
-    return Features(matrix, [selector for own in chosen for selector in own], owner, *described)
+    return Features(
+        matrix, owner, *described, lambda: [each for column in columns for each in _selectors(column, min_nodes)]
+    )
+
+
+def _codes(column: Coded, min_nodes: int) -> list[int]:
+    if column.scale.kind in ("categories", "tags"):
+        return [code for _, code in column.frequent_values(min_nodes)]
+    return [selector.codes[0] for selector in _selectors(column, min_nodes)]
 
 
 def _selectors(column: Coded, min_nodes: int) -> list[Selector]:

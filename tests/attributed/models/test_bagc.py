@@ -94,3 +94,9 @@ def test_a_given_number_is_met_or_explained():
     assert any("of the 60 communities kept" in each for each in pm.bagc(graph, communities=60).notes)
     with pytest.raises(pm.PlexmineError, match="only 160 nodes"):
         pm.bagc(graph, communities=161)
+
+
+def test_the_limit_on_groups_rises_while_they_pay(monkeypatch):
+    monkeypatch.setattr("plexmine.attributed.models.bagc._FIRST_LIMIT", 2)
+    planted = crossed(blocks=3, kinds=3)
+    assert planted.nmi(pm.bagc(planted.graph)) > 0.99

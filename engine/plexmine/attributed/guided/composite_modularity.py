@@ -17,12 +17,15 @@ from plexmine.communities.objective import Objective
 from plexmine.communities.rows import Ids, Tallies, compacted, visiting_order
 from plexmine.core.arrays import Floats, Longs
 from plexmine.core.checks import require_time
+from plexmine.core.matrices import entry_rows
 from plexmine.core.progress import Progress
 
 _GHOST = 1e-100
 """The kernel tries only linked communities. A link of this weight makes it try another, and changes no gain."""
 _CELLS_A_BLOCK = 4_000_000
+_FIRST_BLOCK = 16
 _USUAL_SWEEPS, _SECONDS_A_CELL = 5, 7e-10
+_INSTEAD = "It tries nodes with few links in each community. Use attributed_leiden, or a smaller view."
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,6 @@ class Composite:
         """
         random = np.random.default_rng(seed)
         labels = louvain_hierarchy(self._objective(self.links), seed=seed).labels.copy()
-        seconds = _USUAL_SWEEPS * _SECONDS_A_CELL * self.masses.nnz * len(np.unique(labels))
-        require_time(seconds, "sac", "It tries each node in each community. Use attributed_leiden, or a smaller view.")
         with Progress("sac, sweeps") as progress:
             while True:
                 labels, count = compacted(labels)
@@ -83,22 +84,38 @@ class Composite:
         return move_nodes(objective, labels, visiting_order(size, random), Tallies(size), progress.advance) > 1e-14
 
     def _best_hosts(self, labels: Ids, progress: Progress) -> Longs:
-        """For each node, a member of the community where it would add most."""
-        size, (labels, count) = len(labels), compacted(labels)
-        members = marks_at(labels, count)
-        totals = (members.T @ self.masses @ diags_array(-self.sign)).tocsr()
-        linked, own = (self.links @ members).tocsc(), self.masses.power(2) @ self.sign
-        best, target = np.full(size, -np.inf), np.zeros(size, np.int64)
-        width = max(_CELLS_A_BLOCK // max(self.masses.shape), 1)
-        for first in range(0, count, width):
+        """For each node, a member of the community where its masses add most, or of its own if staying is as good.
+
+        The kernel tries the linked ones anyway. Features add at most the product of two lengths, so communities are
+        tried from the longest down, each only by the nodes that it could still win.
+        """
+        labels, count = compacted(labels)
+        totals = (marks_at(labels, count).T @ self.masses).tocsr()
+        pulls = (totals @ diags_array(-self.sign)).tocsr()
+        own, reach = (np.sqrt(each.power(2) @ (self.sign < 0)) for each in (self.masses, totals))
+        best, target = self._staying(labels, pulls.sorted_indices()), labels.astype(np.int64)
+        order, nodes = np.argsort(-reach, kind="stable"), np.arange(len(labels))
+        first = 0
+        while first < count and len(nodes := nodes[own[nodes] * reach[order[first]] > best[nodes]]):
             progress.advance(0)
-            gains = self.masses @ totals[first : first + width].T.toarray(order="C")
-            near = linked[:, first : first + width].tocoo()
-            gains[near.row, near.col] += near.data
-            at_home = np.flatnonzero((labels >= first) & (labels < first + width))
-            gains[at_home, labels[at_home] - first] += own[at_home]
+            rows = self.masses[nodes]
+            if first:
+                left = np.searchsorted(-reach[order[first:]], -best[nodes] / np.maximum(own[nodes], _GHOST))
+                require_time(_USUAL_SWEEPS * _SECONDS_A_CELL * float(np.diff(rows.indptr) @ left), "sac", _INSTEAD)
+            block = order[first : first + min(first + _FIRST_BLOCK, _CELLS_A_BLOCK // max(rows.shape) + 1)]
+            gains = rows @ pulls[block].T.toarray(order="C")
+            gains[labels[nodes, None] == block] = -np.inf
             choice = gains.argmax(axis=1)
-            gain = gains[np.arange(size), choice]
-            target, best = np.where(gain > best, first + choice, target), np.maximum(gain, best)
+            gain = gains[np.arange(len(nodes)), choice]
+            better = gain > best[nodes]
+            target[nodes[better]], best[nodes[better]] = block[choice[better]], gain[better]
+            first += len(block)
         hosts: Longs = np.unique(labels, return_index=True)[1][target]
         return hosts
+
+    def _staying(self, labels: Ids, pulls: csr_array) -> Floats:
+        """What each node adds to its own community."""
+        ends, holders, terms = entry_rows(self.links), entry_rows(self.masses), self.masses.indices
+        linked = np.bincount(ends, self.links.data * (labels[ends] == labels[self.links.indices]), len(labels))
+        others = (pulls[labels[holders], terms] if len(terms) else 0) + self.sign[terms] * self.masses.data
+        return (linked + np.bincount(holders, self.masses.data * others, len(labels))).astype(np.float64)

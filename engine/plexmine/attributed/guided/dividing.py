@@ -26,21 +26,23 @@ class Divider(NamedTuple):
         labels, real = self._best(self._modularity(self.links + similar)), self._modularity(self.links)
         if not real.total:
             return labels
-        return self._best(real.contracted(labels, int(labels.max()) + 1, Tallies(real.size)))[labels]
+        return self._best(real.contracted(labels, int(labels.max()) + 1, Tallies(real.size)), quickly=True)[labels]
 
     def cautiously(self, similar: csr_array, worth: float) -> tuple[Ids, float]:
         """Halve the worth until the communities explain the real links nearly as well as their own best ones do."""
-        real, plain = self._modularity(self.links), self.by_links()
-        best = real.quality(plain) or 0.0
+        real = self._modularity(self.links)
+        best = real.quality(self._best(real, quickly=True)) or 0.0
         while worth >= _LEAST_WORTH:
             labels = self.by_both(similar * worth)
             if (real.quality(labels) or 0.0) >= best - _MOST_LOSS:
                 return labels, worth
             worth /= 2
-        return plain, 0.0
+        return self.by_links(), 0.0
 
     def _modularity(self, links: csr_array) -> Objective:
         return Objective.modularity(links, resolution=self.resolution)
 
-    def _best(self, objective: Objective) -> Ids:
-        return leiden_hierarchy(objective, seed=self.seed).labels
+    def _best(self, objective: Objective, *, quickly: bool = False) -> Ids:
+        """Further starts gain thousandths of modularity, which neither the check nor the merging would notice."""
+        effort = {"starts": 2, "iterations": 1} if quickly else {}
+        return leiden_hierarchy(objective, seed=self.seed, **effort).labels

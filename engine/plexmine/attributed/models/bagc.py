@@ -37,6 +37,7 @@ from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins
 
 _LIKELIEST = 8
+_FIRST_LIMIT = 64
 
 
 @analysis
@@ -47,7 +48,7 @@ def bagc(
     attributes: Sequence[str] | None = None,
     ignore: Sequence[str] | None = None,
     bins: Bins = DEFAULT_BINS,
-    max_communities: GroupLimit = 64,
+    max_communities: GroupLimit = 256,
     seed: Seed = 0,
 ) -> Result:
     """Groups that explain both links and attributes in a Bayesian model, with each node's chance to belong.
@@ -69,7 +70,7 @@ def bagc(
         attributes: Use only these attributes. By default, all that do not look like ids.
         ignore: Leave these attributes out.
         bins: Into how many bins of equal size a numeric attribute is cut.
-        max_communities: The most groups, when it chooses their number. Time grows with it.
+        max_communities: The most groups, when it chooses their number. Time grows with those that it finds.
         seed: Seeds the random choices.
     """
     features = node_features(graph, attributes, ignore, bins=bins, min_nodes=2)
@@ -78,13 +79,9 @@ def bagc(
     links, most = graph.adjacency(directed=False, weighted=False), 2 * communities if communities else max_communities
     require_memory(100 * most * len(features.owner), "bagc", "Ask for fewer communities, or ignore some attributes.")
     model = Mixture(
-        Evidence.of(features.matrix, links),
-        hstack([links, features.matrix], format="csr"),
-        features.owner,
-        most,
-        communities,
+        Evidence.of(features.matrix, links), hstack([links, features.matrix], format="csr"), features.owner, communities
     )
-    fits = search(model, links, "bagc", most, communities, seed)
+    fits = search(model, links, "bagc", (most if communities else _FIRST_LIMIT, most), communities, seed)
     best = fits[-1]
     labels = best.labels
     if communities is None:
@@ -112,13 +109,10 @@ class Mixture:
     rows: csr_array
     """Each node's links and features side by side."""
     owner: Ints
-    most: int
     wanted: int | None
 
-    def split(self, fit: Posterior, by_score: bool, dice: Dice) -> Posterior:
-        return self.started(
-            divided(self.rows, fit.labels, fit.beliefs.score if by_score else None, self.most, dice), dice
-        )
+    def split(self, fit: Posterior, by_score: bool, most: int, dice: Dice) -> Posterior:
+        return self.started(divided(self.rows, fit.labels, fit.beliefs.score if by_score else None, most, dice), dice)
 
     def counts(self, beliefs: Beliefs, count: int) -> tuple[Counts, Floats, Floats]:
         """The expected counts, and between each two groups the expected links and the expected pairs of nodes."""

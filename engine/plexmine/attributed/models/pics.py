@@ -33,6 +33,8 @@ from plexmine.core.result import Result
 from plexmine.core.scales import DEFAULT_BINS
 from plexmine.core.selectors import Bins
 
+_FIRST_LIMIT = 128
+
 
 @analysis
 def pics(
@@ -42,7 +44,7 @@ def pics(
     ignore: Sequence[str] | None = None,
     bins: Bins = DEFAULT_BINS,
     directed: bool = True,
-    max_communities: GroupLimit = 128,
+    max_communities: GroupLimit = 256,
     seed: Seed = 0,
 ) -> Result:
     """Groups of nodes that link alike and have the same features, by the shortest description of both.
@@ -64,7 +66,7 @@ def pics(
         ignore: Leave these attributes out.
         bins: Into how many bins of equal size a numeric attribute is cut.
         directed: Tell links to a group from links that come from it, if the network has direction.
-        max_communities: The most groups of nodes, and of features. Time grows with it.
+        max_communities: The most groups of nodes; features get no more. Time grows with those that it finds.
         seed: Seeds the random choices.
     """
     features = node_features(graph, attributes, ignore, bins=bins, min_nodes=2)
@@ -72,8 +74,8 @@ def pics(
     directed = directed and graph.directed
     links = graph.adjacency(directed=directed, weighted=False)
     pairs = csr_array(links.maximum(links.T)) if directed else links
-    model = Compression.of(links, features.matrix, directed, max_communities)
-    fits = search(model, pairs, "pics", max_communities, None, seed)
+    model = Compression.of(links, features.matrix, directed)
+    fits = search(model, pairs, "pics", (_FIRST_LIMIT, max_communities), None, seed)
     best = fits[-1]
     note_limit(best.labels, max_communities)
     labels, kinds = numbered(best.labels), numbered(best.kinds)
@@ -117,13 +119,12 @@ class Compression:
     """Each node's links and features side by side."""
     holders: csr_array
     directed: bool
-    most: int
 
     @staticmethod
-    def of(links: csr_array, features: csr_array, directed: bool, most: int) -> "Compression":
+    def of(links: csr_array, features: csr_array, directed: bool) -> "Compression":
         ways, holders = [links, links.T.tocsr()] if directed else [links], features.T.tocsr()
         rows = hstack([*ways, features], format="csr")
-        return Compression(Evidence.of(features, *ways), Evidence.of(holders), rows, holders, directed, most)
+        return Compression(Evidence.of(features, *ways), Evidence.of(holders), rows, holders, directed)
 
     def counts(self, labels: Longs, kinds: Longs) -> Counts:
         return Counts.of_labels(self.of_nodes._replace(kinds=kinds), labels)
@@ -139,10 +140,10 @@ class Compression:
     def started(self, labels: Longs, dice: Dice) -> Grouping:
         return self.settled(labels, np.zeros(self.holders.shape[0], np.int64), dice)
 
-    def split(self, fit: Grouping, by_score: bool, dice: Dice) -> Grouping:
-        labels = divided(self.rows, fit.labels, fit.node_scores if by_score else None, self.most, dice)
+    def split(self, fit: Grouping, by_score: bool, most: int, dice: Dice) -> Grouping:
+        labels = divided(self.rows, fit.labels, fit.node_scores if by_score else None, most, dice)
         profiles = self.holders @ members_of(labels)
-        kinds = divided(profiles, fit.kinds, fit.feature_scores if by_score else None, self.most, dice)
+        kinds = divided(profiles, fit.kinds, fit.feature_scores if by_score else None, most, dice)
         return self.settled(labels, kinds, dice)
 
     def merged(self, fit: Grouping, dice: Dice) -> Grouping:

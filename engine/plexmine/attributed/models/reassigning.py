@@ -175,30 +175,34 @@ def _tally_neighbours(mass: Floats, links: Adjacency, beliefs: Beliefs, node: An
 
 @lean_step
 def _add_links(scores: Floats, table: Floats, links: Adjacency, beliefs: Beliefs, node: Any, mass: Floats) -> None:
-    if links.start[node] < links.start[node + 1]:
-        _tally_neighbours(mass, links, beliefs, node, 1.0)
-        for group in range(len(scores)):
-            _spend(scores, table, group, mass)
+    _tally_neighbours(mass, links, beliefs, node, 1.0)
+    for link in range(links.start[node], links.start[node + 1]):
+        other = links.neighbours[link]
+        for place in range(beliefs.shares.shape[1]):
+            if beliefs.shares[other, place] == 0:
+                break
+            _spend(scores, table, beliefs.groups[other, place], mass)
 
 
 @lean_step
 def _keep_best(scores: Floats, beliefs: Beliefs, node: Any) -> None:
     groups, shares = beliefs.groups[node], beliefs.shares[node]
-    best = scores[0]
-    for group in range(len(scores)):
-        best = max(best, scores[group])
+    # The shares hold scores at first. Few groups come near the present one, so the branch is seldom taken.
+    floor = bar = scores[groups[0]] - _NEGLIGIBLE
     for place in range(len(shares)):
-        shares[place] = 0
+        shares[place] = -np.inf
     for group in range(len(scores)):
-        if scores[group] > best - _NEGLIGIBLE:
-            share, place = math.exp(scores[group] - best), len(shares) - 1
-            if share > shares[place]:
-                while place > 0 and share > shares[place - 1]:
-                    shares[place], groups[place] = shares[place - 1], groups[place - 1]
-                    place -= 1
-                shares[place], groups[place] = share, group
-    total = 0.0
-    for place in range(len(shares)):
+        if scores[group] >= bar and scores[group] > shares[len(shares) - 1]:
+            place = len(shares) - 1
+            while place > 0 and scores[group] > shares[place - 1]:
+                shares[place], groups[place] = shares[place - 1], groups[place - 1]
+                place -= 1
+            shares[place], groups[place] = scores[group], group
+            bar = max(floor, shares[len(shares) - 1])
+    best, total = shares[0], 1.0
+    shares[0] = 1
+    for place in range(1, len(shares)):
+        shares[place] = math.exp(shares[place] - best) if shares[place] > best - _NEGLIGIBLE else 0.0
         total += shares[place]
     for place in range(len(shares)):
         shares[place] /= total

@@ -54,7 +54,7 @@ class Model(Protocol, Generic[Found]):
 
     def started(self, labels: Longs, dice: Dice) -> Found: ...
 
-    def split(self, fit: Found, by_score: bool, dice: Dice) -> Found: ...
+    def split(self, fit: Found, by_score: bool, most: int, dice: Dice) -> Found: ...
 
     def merged(self, fit: Found, dice: Dice) -> Found: ...
 
@@ -65,17 +65,25 @@ def require_nodes(features: Features, name: str) -> None:
 
 
 def note_limit(labels: Longs, most: int) -> None:
-    if labels.max() + 1 > 0.9 * most:
+    if _presses(labels, most):
         note(f"The search was held to {most:,} communities, and more may fit better. Raise max_communities.")
 
 
-def search(model: Model[Found], links: csr_array, name: str, most: int, wanted: int | None, seed: int) -> list[Found]:
+def _presses(labels: Longs, limit: int) -> bool:
+    return bool(labels.max() + 1 > 0.9 * limit)
+
+
+def search(
+    model: Model[Found], links: csr_array, name: str, limits: tuple[int, int], wanted: int | None, seed: int
+) -> list[Found]:
     """The fits that the best run went through, each better than the last.
 
     Runs start in turn from one group, as in the papers, and from the dense groups of the symmetric `links`, which
-    single moves do not find in a sparse graph.
+    single moves do not find in a sparse graph. Time grows with the groups, so they keep to the first of the `limits`,
+    which doubles up to the second whenever the best fit comes near it.
     """
-    dense = np.minimum(numbered(louvain_hierarchy(Objective.modularity(links), seed=seed).labels), most - 1)
+    first, last = min(limits), limits[1]
+    dense = np.minimum(numbered(louvain_hierarchy(Objective.modularity(links), seed=seed).labels), first - 1)
 
     def rank(fit: Found) -> tuple[int, float]:
         return abs(int(fit.labels.max()) + 1 - wanted) if wanted else 0, fit.cost
@@ -84,11 +92,12 @@ def search(model: Model[Found], links: csr_array, name: str, most: int, wanted: 
         dice = Dice(random, tick)
         start = model.started(dense * (index % 2), dice)
         fits, failures, moves = [min(start, model.merged(start, dice), key=rank)], 0, deque(_MOVES)
+        most = first
         while failures < len(moves):
             trial, (missing, cost) = fits[-1], rank(fits[-1])
             if 2 ** (len(moves[0]) - 1) * (trial.labels.max() + 1) <= most:
                 for by_score in moves[0]:
-                    trial = model.split(trial, by_score, dice)
+                    trial = model.split(trial, by_score, most, dice)
                 trial = min(trial, model.merged(trial, dice), key=rank)
             if rank(trial) < (missing, cost):
                 fits.append(trial)
@@ -97,6 +106,8 @@ def search(model: Model[Found], links: csr_array, name: str, most: int, wanted: 
             else:
                 failures += 1
                 moves.rotate(-1)
+            if most < last and _presses(fits[-1].labels, most):
+                most, failures = min(2 * most, last), 0
         return fits
 
     runs = 2 * min(max(_ENTRIES_IN_ALL_RUNS // (links.nnz + 20 * links.shape[0]), 1), 3)
