@@ -10,12 +10,11 @@ from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.ranking import ranking
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.core.row_scans import entry, prefetch, row
+from plexmine.core.row_scans import entry, row
 from plexmine.measures.links import Links, links_of
+from plexmine.measures.search.ahead import coming_rows
 
 Mode = Literal["all", "in", "out"]
-
-_AHEAD = 8
 
 
 @analysis
@@ -63,10 +62,7 @@ def _peel(
             tail += degree[node] == level
             kept += degree[node] > level
         while head < tail:
-            if head + 2 * _AHEAD < tail:
-                prefetch(outgoing.start, queue[head + 2 * _AHEAD])
-                prefetch(outgoing.neighbours, outgoing.start[queue[head + _AHEAD]])
-                prefetch(outgoing.neighbours, outgoing.start[queue[head + _AHEAD]] + 16)
+            coming_rows(outgoing, queue, head, tail)
             node = entry(queue, head)
             cores[node] = level
             head += 1

@@ -11,8 +11,9 @@ import numpy as np
 from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, Longs, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.lanes import NUMBERS, add, divide, lane_rows, load, multiply, spread, store, total, where
-from plexmine.core.row_scans import entry, row
+from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.errors import PlexmineError
+from plexmine.measures.search.ahead import CACHE_BYTES, coming_rows, fetch_neighbours
 from plexmine.measures.search.effort import Pace
 from plexmine.measures.search.single_source import Tree, forget, search_by_length
 from plexmine.measures.search.sources import all_nodes_in_patches, search_in_tasks
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _ONE_PATH = 2.0**-960
 # 0.1 + 0.2 and 0.3 are the same length.
 _SAME_LENGTH = 1 + 1e-10
+_MOST_CACHED_ROWS = 8 * CACHE_BYTES // (8 * NUMBERS)
 _BY_HOPS, _BY_LENGTH = Pace(NUMBERS, 2.5e-9, 1e-8, 12 * NUMBERS), Pace(1, 8e-9, 2e-7, 60)
 
 
@@ -138,6 +140,7 @@ def _count_out(links: Adjacency, sources: Ints, batch: _Batch) -> int:
         depths += 1
         depth_ends[depths] = filled = last
         for visit in range(first, last):
+            _look_ahead(links, batch, visit, last, seen, np.int64(-1))
             node, present = entry(visited, visit), np.int64(entry(visitors, visit))
             counts = load(paths, node)
             for link in row(start, node):
@@ -163,6 +166,7 @@ def _gather_back(links: Adjacency, ends: Bools, batch: _Batch, depths: int, tape
     for depth in range(depths - 1, -1, -1):
         so_far, to_link = (np.float64(depth), depth + 0.5) if tapered else (1.0, 1.0)
         for visit in range(depth_ends[depth], depth_ends[depth + 1]):
+            _look_ahead(links, batch, visit, depth_ends[depth + 1], deeper, np.int64(0))
             node, present = entry(visited, visit), np.int64(entry(visitors, visit))
             counts, onward = load(paths, node), zero
             for link in row(start, node):
@@ -186,6 +190,26 @@ def _gather_back(links: Adjacency, ends: Bools, batch: _Batch, depths: int, tape
         if seen[node]:
             seen[node] = deeper[node] = 0
             store(paths, node, zero)
+
+
+@lean_step
+def _look_ahead(links: Adjacency, batch: _Batch, visit: int, last: int, marks: Longs, flip: np.int64) -> None:
+    """Fetch the rows of counts that the next visit needs: those of neighbours whose `marks ^ flip` has its sources."""
+    if len(marks) < _MOST_CACHED_ROWS or visit + 2 >= last:
+        return
+    coming_rows(links, batch.visited, visit, last)
+    fetch_neighbours(links, entry(batch.visited, visit + 2), marks)
+    node, present = entry(batch.visited, visit + 1), np.int64(entry(batch.visitors, visit + 1))
+    _fetch_counts(batch.paths, node)
+    for link in row(links.start, node):
+        other = entry(links.neighbours, link)
+        _fetch_counts(batch.paths, other if present & (marks[other] ^ flip) else node)
+
+
+@lean_step
+def _fetch_counts(paths: Floats, node: np.uint32) -> None:
+    for lane in range(0, NUMBERS, 8):
+        prefetch(paths, NUMBERS * node + lane)
 
 
 @lean_step

@@ -7,6 +7,7 @@ import numpy as np
 from plexmine.core.arrays import Adjacency, Floats, Ints
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
+from plexmine.measures.search.ahead import CACHE_BYTES, coming_rows, fetch_neighbours
 
 
 class Tree(NamedTuple):
@@ -36,6 +37,9 @@ def search_by_hops(links: Adjacency, source: int, tree: Tree) -> int:
     distance[source], order[0], parent[source] = 0, source, source
     head, reached = 0, 1
     while head < reached < len(order):
+        coming_rows(links, order, head, reached)
+        if distance.nbytes > CACHE_BYTES and head + 2 < reached:
+            fetch_neighbours(links, entry(order, head + 2), distance)
         node = entry(order, head)
         head += 1
         for link in row(start, node):

@@ -14,6 +14,7 @@ from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.core.threads import map_ranges
 from plexmine.measures.links import Links
+from plexmine.measures.search.ahead import CACHE_BYTES, fetch_neighbours
 from plexmine.measures.similarity.best_pairs import (
     Pairs,
     Search,
@@ -204,6 +205,9 @@ def _add_up(scoring: _Scoring, tally: _Tally, source: int, hub: int, after: int,
     count = 0
     for link in row(own.start, source):
         prefetch(holders, start[entry(own.neighbours, link)])
+    if cells.nbytes > CACHE_BYTES and hub < 0:
+        for link in row(own.start, source):
+            fetch_neighbours(scoring.holders, entry(own.neighbours, link), cells)
     for link in row(own.start, source):
         middle = entry(own.neighbours, link)
         if middle != hub:

@@ -12,6 +12,7 @@ import numpy as np
 from plexmine.core.arrays import Adjacency, Floats, Ints
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
+from plexmine.measures.search.ahead import CACHE_BYTES, coming_rows, fetch_neighbours
 from plexmine.measures.similarity.best_pairs import wide
 from plexmine.measures.spectral.krylov import Iterated
 from plexmine.measures.spectral.product import weight_of
@@ -37,7 +38,8 @@ class Triangles(NamedTuple):
         size = len(strength)
         room = matrix.nnz + 3 * size + 1
         weights = 0 if (matrix.data == 1).all() else room
-        order, place = np.argsort(np.diff(matrix.indptr), kind="stable").astype(np.int32), np.empty(size, np.int32)
+        degrees = np.diff(matrix.indptr).clip(max=2**16 - 1).astype(np.uint16)  # which numpy sorts in linear time
+        order, place = np.argsort(degrees, kind="stable").astype(np.int32), np.empty(size, np.int32)
         place[order] = np.arange(size)
         lower, upper = (
             Adjacency(np.zeros(size + 1, np.int64), np.empty(room, np.int32), np.zeros(weights)) for _ in range(2)
@@ -75,6 +77,9 @@ def _divide(links: Adjacency, order: Ints, into: Triangles) -> None:
     place, lower, upper, loops, _ = into
     below = above = wide(0)
     for here in range(len(order)):
+        coming_rows(links, order, here, len(order))
+        if place.nbytes > CACHE_BYTES and here + 2 < len(order):
+            fetch_neighbours(links, entry(order, here + 2), place)
         for link in row(links.start, entry(order, here)):
             there = place[entry(links.neighbours, link)]
             # Both are written and one is kept, since a branch would be mispredicted half of the time.
