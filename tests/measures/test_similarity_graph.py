@@ -142,3 +142,12 @@ def test_tight_groups_far_apart_are_told_apart_on_any_scale(unit):
     assert links(of_points(points), method="directed_knn", neighbours=3, standardise=False) == places(
         (ranks > 0) & (ranks <= 3)
     )
+
+
+@pytest.mark.parametrize("width", [3, 10**6])
+def test_a_first_cut_from_many_stretches_loses_no_neighbour(search, width):
+    points = np.random.default_rng(0).integers(0, width, (700, 4))
+    points[::7] += 10**7  # single precision then says nothing about the distances within either group
+    squares = cdist(points, points, "sqeuclidean") + np.diag(np.full(700, np.inf))
+    near = np.argsort(np.argsort(squares, axis=1, kind="stable"), axis=1) < 5
+    assert links(of_points(points), method="directed_knn", neighbours=5, standardise=False) == places(near)

@@ -88,6 +88,12 @@ def _where(builder: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return builder.select(flags, chosen, other)
 
 
+def _at_most(builder: Any, numbers: Any, limits: Any) -> Any:
+    return builder.zext(
+        builder.bitcast(builder.fcmp_ordered("<=", numbers, limits), ir.IntType(NUMBERS)), ir.IntType(64)
+    )
+
+
 def _total(builder: Any, vector: Any) -> Any:
     while half := vector.type.count // 2:
         vector = builder.fadd(*(_pick(builder, vector, list(range(first, first + half))) for first in (0, half)))
@@ -107,6 +113,8 @@ add = _operation(_NUMBERS(_NUMBERS, _NUMBERS), ir.IRBuilder.fadd)
 multiply = _operation(_NUMBERS(_NUMBERS, _NUMBERS), ir.IRBuilder.fmul)
 divide = _operation(_NUMBERS(_NUMBERS, _NUMBERS), ir.IRBuilder.fdiv)
 where = _operation(_NUMBERS(numba.uint64, _NUMBERS, _NUMBERS), _where)
+at_most = _operation(numba.int64(_NUMBERS, _NUMBERS), _at_most)
+"""A bit for each lane."""
 total = _operation(numba.float64(_NUMBERS), _total)
 
 either = _operation(_BITS(_BITS, _BITS), ir.IRBuilder.or_)

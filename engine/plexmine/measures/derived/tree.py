@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints, Longs
-from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.kernels import lean_kernel, lean_step, trailing_zeros
+from plexmine.core.lanes import NUMBERS, add, at_most, load, multiply, spread, store
 from plexmine.core.threads import map_ranges
 from plexmine.measures.derived.points import Points
 from plexmine.measures.derived.separation import GRAIN, rounded
 from plexmine.measures.similarity.best_pairs import Search, Shortlist, beats, code_of, flush, goes_on, offer, wide
 
-_LEAF = 32
+_LEAF = NUMBERS
 _DEEPEST = 64
 
 
@@ -35,18 +36,20 @@ class Tree(NamedTuple):
     order: Ints
     """The points, box by box. The other arrays follow this order, and so do a search's sources."""
     columns: Floats
+    """Like `unknown`, each is a leaf too long, so that any leaf can be read as one row of lanes."""
     unknown: Floats
     boxes: _Boxes
 
     @staticmethod
     def of(points: Points) -> "Tree":
-        columns = np.ascontiguousarray(np.vstack([points.numbers.T, points.marks.toarray().T]))
+        columns = np.zeros((points.numbers.shape[1] + points.marks.shape[1], points.size + _LEAF))
+        np.concatenate([points.numbers.T, points.marks.toarray().T], out=columns[:, : points.size])
         levels = (max(points.size - 1, 0) // _LEAF).bit_length() + 1
         count = 2**levels - 1
         first, stop = np.zeros((2, count), np.int64)
         low, high = np.empty((2, count, len(columns)))
         boxes = _Boxes(first, stop, low, high, np.empty(count, np.int32), np.empty(count))
-        tree = Tree(np.arange(points.size, dtype=np.int32), columns, points.unknown.copy(), boxes)
+        tree = Tree(np.arange(points.size, dtype=np.int32), columns, np.pad(points.unknown, (0, _LEAF)), boxes)
         stop[0] = points.size
         for level in range(levels):
             map_ranges(partial(_split, tree, 2**level - 1), 2**level, max(1, (1 << 16 << level) // (points.size + 1)))
@@ -114,27 +117,8 @@ def _select(tree: Tree, column: int, first: int, last: int, middle: int) -> None
 
 @lean_kernel
 def _rank(tree: Tree, space: _Space, places: Ints, later_only: bool, shortlist: Shortlist) -> int:
-    order, columns, unknown, boxes = tree
-    waiting, gaps, _, query = space
     for done in range(len(places)):
-        place = places[done]
-        source, own, steps = wide(order[place]), unknown[place], 0
-        for column in range(len(columns)):
-            query[column] = columns[column, place]
-        waiting[0], gaps[0], depth = 0, 0.0, 1
-        while depth:
-            depth -= 1
-            box, gap = waiting[depth], gaps[depth]
-            while beats(shortlist, -gap, code_of(source, wide(boxes.earliest[box]))):
-                if 2 * box + 1 >= len(boxes.first):
-                    _offer_leaf(tree, space, box, source, own, source if later_only else -1, shortlist)
-                    steps += _LEAF * len(columns)
-                    break
-                box = 2 * box + 1
-                gap, other = _gap(boxes, box, query, own), _gap(boxes, box + 1, query, own)
-                swapped = other < gap
-                waiting[depth], gaps[depth] = box + 1 - swapped, max(gap, other)
-                box, gap, depth = box + swapped, min(gap, other), depth + 1
+        steps = _search(tree, space, wide(places[done]), later_only, shortlist)
         flush(shortlist)
         if not goes_on(shortlist, steps):
             return done + 1
@@ -142,25 +126,54 @@ def _rank(tree: Tree, space: _Space, places: Ints, later_only: bool, shortlist: 
 
 
 @lean_step
-def _gap(boxes: _Boxes, box: int, query: Floats, own: float) -> float:
-    total, row = own + boxes.least_unknown[np.uint64(box)], np.uint64(box)
+def _search(tree: Tree, space: _Space, place: int, later_only: bool, shortlist: Shortlist) -> int:
+    order, columns, unknown, boxes = tree
+    waiting, gaps, _, query = space
+    source, own, steps = wide(order[place]), unknown[place], 0
+    for column in range(len(columns)):
+        query[column] = columns[column, place]
+    waiting[0], gaps[0], depth = 0, 0.0, 1
+    while depth:
+        depth -= 1
+        box, gap = waiting[depth], gaps[depth]
+        while beats(shortlist, -gap, code_of(source, wide(boxes.earliest[box]))):
+            if 2 * box + 1 >= len(boxes.first):
+                _offer_leaf(tree, space, box, source, own, source if later_only else -1, shortlist)
+                steps += _LEAF * len(columns)
+                break
+            box = 2 * box + 1
+            gap, other = _gaps(boxes, box, query, own)
+            swapped, farther = other < gap, max(gap, other)
+            waiting[depth], gaps[depth] = box + 1 - swapped, farther
+            box, gap, depth = box + swapped, min(gap, other), depth + (-farther >= shortlist.bar[0])
+    return steps
+
+
+@lean_step
+def _gaps(boxes: _Boxes, box: int, query: Floats, own: float) -> tuple[float, float]:
+    """The least squared distances to this box and the next."""
+    left, right, low, high = np.uint64(box), np.uint64(box + 1), boxes.low, boxes.high
+    to_left, to_right = own + boxes.least_unknown[left], own + boxes.least_unknown[right]
     for column in range(len(query)):
-        total += (min(max(query[column], boxes.low[row, column]), boxes.high[row, column]) - query[column]) ** 2
-    return rounded(total)
+        value = query[column]
+        to_left += (min(max(value, low[left, column]), high[left, column]) - value) ** 2
+        to_right += (min(max(value, low[right, column]), high[right, column]) - value) ** 2
+    return rounded(to_left), rounded(to_right)
 
 
 @lean_step
 def _offer_leaf(tree: Tree, space: _Space, box: int, source: int, own: float, after: int, shortlist: Shortlist) -> None:
     order, columns, unknown, boxes = tree
-    squares, first, count = space.squares, boxes.first[box], boxes.stop[box] - boxes.first[box]
-    for index in range(count):
-        squares[index] = own + unknown[np.uint64(first + index)]
+    first, count = boxes.first[box], boxes.stop[box] - boxes.first[box]
+    squares = add(spread(own), load(unknown[first:], 0))
     for column in range(len(columns)):
-        value = space.query[column]
-        for index in range(count):
-            squares[index] += (columns[column, np.uint64(first + index)] - value) ** 2
-    for index in range(count):
-        if -squares[index] >= shortlist.bar[0] * (1 + GRAIN):
-            other = wide(order[first + index])
-            if other != source and other > after:
-                offer(shortlist, -rounded(squares[index]), code_of(source, other))
+        apart = add(load(columns[column][first:], 0), spread(-space.query[column]))
+        squares = add(squares, multiply(apart, apart))
+    store(space.squares, 0, squares)
+    close = ((1 << count) - 1) & at_most(squares, spread(-shortlist.bar[0] * (1 + GRAIN)))
+    while close:
+        index = np.uint64(trailing_zeros(np.uint64(close)))
+        other = wide(order[np.uint64(first) + index])
+        if other != source and other > after:
+            offer(shortlist, -rounded(space.squares[index]), code_of(source, other))
+        close &= (close - 1) & at_most(squares, spread(-shortlist.bar[0] * (1 + GRAIN)))
