@@ -16,6 +16,8 @@ from plexmine.measures.spectral.perron import largest_eigenvalue
 from plexmine.measures.spectral.product import Product
 
 _SHARE_OF_LIMIT = 0.85
+# The singular value has about twice as many right digits as its vector.
+_ROUGH_VECTOR = 1e-8
 
 
 @analysis
@@ -40,7 +42,9 @@ def katz(
     """
     links = walkable_links(graph, "katz")
     if attenuation is None:
-        attenuation = _SHARE_OF_LIMIT / (authorities(links).eigenvalue if links.outgoing.nnz else 1)
+        attenuation = _SHARE_OF_LIMIT / (
+            authorities(links, tolerance=_ROUGH_VECTOR).eigenvalue if links.outgoing.nnz else 1
+        )
     elif attenuation * (largest := largest_eigenvalue(links).eigenvalue) > 1 - TOLERANCE:
         raise PlexmineError(
             f"With attenuation {attenuation} the walks add up without bound. "

@@ -54,13 +54,16 @@ def leading_eigenpair(
     with Progress("Eigenvector, steps") as progress:
         basis = _Basis(apply, len(start), symmetric, longest, progress)
         while not converged and iterations < max_iterations:
-            most = min(longest, max_iterations - iterations)
+            most, due = min(longest, max_iterations - iterations), 1
             for steps in basis.grow(vector, most):
                 left = basis.projected[steps, steps - 1]
-                if steps % (1 + steps // _SHORT_CYCLE) == 0 or steps == most or left <= tolerance * value:
+                if steps in (due, most) or left <= tolerance * value:
                     value, mix = _leading_ritz_pair(basis.projected[:steps, :steps], symmetric)
-                    if converged := bool(left * abs(mix[-1]) <= tolerance * abs(value)):
+                    error, allowed = left * abs(mix[-1]), tolerance * abs(value)
+                    if converged := bool(error <= allowed):
                         break
+                    # On a small graph this test costs as much as a step, and few steps gain three digits.
+                    due = steps + 1 + steps // _SHORT_CYCLE + sum(error > allowed * gain for gain in (1e3, 1e6, 1e9))
             vector, iterations = basis.combine(mix.real), iterations + steps
     vector /= vector[np.abs(vector).argmax()]
     vector[vector < min(tolerance, TOLERANCE)] = 0
