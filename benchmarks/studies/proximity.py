@@ -25,7 +25,17 @@ def _some(graph: pm.Graph, count: int, seed: int = _SEED) -> list[str]:
 
 
 def index(graphs: dict[str, pm.Graph]) -> None:
-    columns = ["Build, s", "MB", "Quality", "Error", "Exact, ms", "Index, ms", "Speed-up", "A single query, ms"]
+    columns = [
+        "Build, s",
+        "MB",
+        "Steps",
+        "Quality",
+        "Error",
+        "Exact, ms",
+        "Index, ms",
+        "Speed-up",
+        "A single query, ms",
+    ]
     print_header("Input", "Method", *columns)
     for name, graph in graphs.items():
         queries = _some(graph, 2000)
@@ -34,7 +44,7 @@ def index(graphs: dict[str, pm.Graph]) -> None:
         for method in ("b_lin", "nb_lin"):
             build, found = best_of(partial(ask, queries=queries[:1], method=method), 1)
             many, one = (best_of(partial(ask, queries=each, method=method)).seconds for each in (queries, queries[:1]))
-            measured = [found.summary[each] for each in ("megabytes", "quality", "error")]
+            measured = [found.summary[each] for each in ("megabytes", "exact_steps", "quality", "error")]
             each = many / len(queries)
             print_row([name, method, build, *measured, 1000 * exact, 1000 * each, exact / each, 1000 * one])
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import igraph
 import numpy as np
 import pytest
@@ -128,3 +130,12 @@ def test_exact_walks_that_would_take_too_long_are_refused(demo, monkeypatch):
     monkeypatch.setenv("PLEXMINE_HOURS", "0")
     with pytest.raises(pm.PlexmineError, match=r"from 300 nodes would take .* method='b_lin'"):
         pm.random_walk_with_restart(demo)
+
+
+def test_a_weak_index_takes_exact_steps_until_it_is_good(planted):
+    ask = partial(pm.random_walk_with_restart, planted, k=3, method="nb_lin", rank=1)
+    found = ask()
+    steps = found.summary["exact_steps"]
+    assert steps > 1
+    assert ask(exact_steps=steps - 1).summary["quality"] < 0.9 <= found.summary["quality"]
+    assert found.table.equals(ask(exact_steps=steps).table)

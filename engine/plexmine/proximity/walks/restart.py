@@ -39,7 +39,7 @@ def random_walk_with_restart(
     rank: Count = 64,
     part_size: Count = 64,
     drop: Fraction = 1e-5,
-    exact_steps: Annotated[int, Range(least=0, most=3)] = 1,
+    exact_steps: Annotated[int, Range(least=0, most=3)] | None = None,
     tolerance: Positive = TOLERANCE,
     max_iterations: Count = MAX_ITERATIONS,
     seed: Seed = 0,
@@ -67,6 +67,7 @@ def random_walk_with_restart(
         part_size: For b_lin, the most nodes in a part.
         drop: For b_lin, entries of the parts' inverses up to this are not kept.
         exact_steps: For an index, how many of the walk's first steps are taken on the graph. The paper takes none.
+            By default the fewest from 1 to 3 that give a `quality` of 0.9, as the summary tells.
         tolerance: For exact, stop when a step changes the visits by less than this in total.
         max_iterations: For exact, stop after this many passes over the links at the latest.
         seed: For an index, seeds the parts and the nodes on which it is tried.
@@ -82,25 +83,27 @@ def random_walk_with_restart(
         table, summary = _exact(graph, walk, starts, k, tolerance, max_iterations)
         return Result(table, summary={"method": method, **summary})
 
-    from plexmine.proximity.walks.checked import checked_index
-    from plexmine.proximity.walks.index import Index, Shape
+    from plexmine.proximity.walks.checked import GOOD_QUALITY, Checked, checked_index
+    from plexmine.proximity.walks.index import Shape
 
     shape = Shape(part_size, rank, drop) if method == "b_lin" else Shape(1, rank, 0.0)
     key = ("walk index", normalisation, walk.links.symmetric, damping, shape, exact_steps, seed)
 
-    def build() -> tuple[Index, pl.DataFrame]:
+    def build() -> Checked:
         with libraries_on_one_thread():
             return checked_index(graph, walk, shape, exact_steps, seed)
 
-    index, checks = graph.cached(key, build)
-    found, ids = index.best(starts, k, exact_steps), graph.node_ids
+    index, steps, checks = graph.cached(key, build)
+    found, ids = index.best(starts, k, steps), graph.node_ids
     table = pl.DataFrame(
         {"query": ids.gather(starts[found.sources]), "node": ids.gather(found.targets), "score": found.scores}
     )
     quality, error = checks.select("quality", "error").mean().row(0)
-    if quality < 0.9:
-        warn(f"The index finds {quality:.0%} of the best score. Raise exact_steps, part_size or rank.")
-    sizes = {"rank": index.rank, "parts": index.parts, "megabytes": index.bytes / 1e6}
+    if quality < GOOD_QUALITY:
+        warn(
+            f"The index finds {quality:.0%} of the best score. Raise {'exact_steps, ' * (steps < 3)}part_size or rank."
+        )
+    sizes = {"exact_steps": steps, "rank": index.rank, "parts": index.parts, "megabytes": index.bytes / 1e6}
     return Result(table, {"checks": checks.clone()}, {"method": method, "quality": quality, "error": error, **sizes})
 
 
