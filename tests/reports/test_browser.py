@@ -11,7 +11,7 @@ import pytest
 import vl_convert
 
 import plexmine as pm
-from tests.reports.networks import MARKUP, eventful
+from tests.reports.networks import MARKUP
 
 pytestmark = pytest.mark.browser
 
@@ -24,13 +24,6 @@ def browser():
     assert chromium, "These tests need chromium on the PATH."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture(scope="module")
-def file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("browser") / "net.duckdb"
-    eventful(path, MARKUP)
-    return path
 
 
 @pytest.fixture(scope="module")

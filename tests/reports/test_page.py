@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 import pytest
 
 import plexmine as pm
-from tests.reports.networks import MARKUP, eventful
+from tests.reports.networks import MARKUP
 from tests.support.graphs import graph_of
 
 
@@ -24,13 +24,6 @@ class Page(HTMLParser):
     def handle_data(self, data):
         if self.lasttag not in ("script", "style"):
             self.texts.append(data)
-
-
-@pytest.fixture(scope="module")
-def file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("report") / "net.duckdb"
-    eventful(path, MARKUP)
-    return path
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +44,8 @@ def test_findings_come_first_and_each_has_its_test_picture_table_and_command(mad
             assert row["commands"]
     assert found["p_value"].max() < 0.005
     assert "A picture is missing" not in text
+    assert "Significant (p &lt; 0.005)" in text
+    assert "Significant (p &lt; 0.05)" not in text
 
 
 def test_users_text_stays_text_and_nothing_points_outside(made, file):

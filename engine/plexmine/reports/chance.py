@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import polars as pl
 
+from plexmine.core.significance import STRICT_LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.generators.rewiring_test import FEW_LINKS
 from plexmine.plots.labels import number
-from plexmine.reports.findings import LEVEL, Figure, Step
+from plexmine.reports.findings import Figure, Step
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, rough
 
@@ -26,7 +27,7 @@ class Comparison(NamedTuple):
 
     @property
     def is_significant(self) -> bool:
-        return self.p_value < LEVEL
+        return self.p_value < STRICT_LEVEL
 
     @property
     def is_higher(self) -> bool:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import polars as pl
 
 from plexmine.core.result import Result
+from plexmine.core.significance import STRICT_LEVEL
 from plexmine.plots.labels import analysis_of
+from plexmine.reports.wording import p_text
 
 if TYPE_CHECKING:
     from plexmine.reports.study import Study
@@ -16,8 +18,6 @@ SectionName = Literal["overview", "layers", "communities", "descriptions", "cent
 Verdict = Literal["finding", "not found", "description", "failed"]
 
 ROWS = 8
-LEVEL = 0.005
-"""For each test, after its own correction. A report makes about ten, so 0.05 would find something in most noise."""
 
 
 class Step(NamedTuple):
@@ -33,8 +33,8 @@ class Figure(NamedTuple):
 
     @staticmethod
     def of_rows(step: Step, rows: pl.DataFrame) -> "Figure":
-        """Of some rows only, such as those that passed: pictures mark significance at a laxer level than a report."""
-        return Figure(replace(step.result, table=rows))
+        """Of some rows only, such as those that passed, with the report's level in the legend."""
+        return Figure(replace(step.result, table=rows, summary={**step.result.summary, "p_level": STRICT_LEVEL}))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,12 @@ class Finding:
     p_value: float | None = None
     notes: Sequence[str] = ()
     rows: int = ROWS
+
+    @staticmethod
+    def none_passes(step: Step, sentence: str, test: str) -> "Finding":
+        """For a search of which no row is significant."""
+        p_value = min(step.result.table["p_value"].drop_nulls(), default=1.0)
+        return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
 
     @property
     def all_notes(self) -> list[str]:

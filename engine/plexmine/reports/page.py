@@ -10,10 +10,11 @@ import polars as pl
 
 from plexmine.core.display import cell_text
 from plexmine.core.notes import Caution
+from plexmine.core.significance import STRICT_LEVEL
 from plexmine.plots.labels import in_words, number, shortened
 from plexmine.plots.page import holder, page
 from plexmine.quoting import printable
-from plexmine.reports.findings import LEVEL, Finding, Section, Verdict
+from plexmine.reports.findings import Finding, Section, Verdict
 from plexmine.reports.stylesheet import STYLESHEET
 from plexmine.reports.wording import p_text
 from plexmine.version import VERSION
@@ -145,8 +146,8 @@ def _commands(commands: Iterable[str]) -> list[str]:
 
 def _footer(masthead: Masthead) -> str:
     reading = (
-        f"A finding passed its test at {LEVEL}, after correction for all that the test tried. An unusual period has "
-        "no such test: it passed twice its alarm threshold. A finding says what goes together, not why. "
+        f"A finding passed its test at {STRICT_LEVEL}, after correction for all that the test tried. An unusual period "
+        "has no such test: it passed twice its alarm threshold. A finding says what goes together, not why. "
         "A description is a plain measurement, or a difference that is real but slight. What was not found may still "
         "be there, but too weak to tell from chance. Tables show a few of the rows that their commands give."
     )

@@ -14,7 +14,6 @@ from plexmine.plots.labels import Colours, analysis_of, first_of, heading, in_wo
 from plexmine.plots.picture import Chart
 from plexmine.plots.style import BLUE, GREY, SKY
 
-VERDICTS = {f"Significant (p < {LEVEL})": BLUE, "Not significant": GREY, "Not tested": SKY}
 _QUALITIES = {
     "copam": "Density × size × length",
     "dcm": "Score for each selector",
@@ -26,15 +25,17 @@ _QUALITIES = {
 _CORRECTED = "P-values allow for all possible descriptions."
 
 
-def with_verdicts(rows: pl.DataFrame, drawn: str) -> tuple[pl.DataFrame, Colours]:
+def with_verdicts(result: Result, rows: pl.DataFrame, drawn: str) -> tuple[pl.DataFrame, Colours]:
     """The rows with a `verdict` on their `p_value`, and its colours."""
-    significant, other, untested = map(pl.lit, VERDICTS)
+    level = result.summary.get("p_level", LEVEL)  # a report has its own
+    inks = {f"Significant (p < {level})": BLUE, "Not significant": GREY, "Not tested": SKY}
+    significant, other, untested = map(pl.lit, inks)
     p_value = pl.col("p_value")
     rows = rows.with_columns(
-        verdict=pl.when(p_value.is_null()).then(untested).when(p_value < LEVEL).then(significant).otherwise(other)
+        verdict=pl.when(p_value.is_null()).then(untested).when(p_value < level).then(significant).otherwise(other)
     )
     used = rows.filter(pl.col(drawn).is_not_null())["verdict"]
-    return rows, Colours(None, "verdict", {name: ink for name, ink in VERDICTS.items() if name in used})
+    return rows, Colours(None, "verdict", {name: ink for name, ink in inks.items() if name in used})
 
 
 def ranked_descriptions(
@@ -48,7 +49,7 @@ def ranked_descriptions(
     most: int = MOST_BARS,
 ) -> Chart:
     """The first rows of a table with `description` and `p_value`, coloured by their significance."""
-    rows, colours = with_verdicts(table.head(most), panels[0].column)
+    rows, colours = with_verdicts(result, table.head(most), panels[0].column)
     # A chance that underflows is not 0.
     rows = rows.with_columns(
         p=pl.Series(["<1e−300" if p is not None and p < 1e-300 else _two_digits(p) for p in rows["p_value"]])

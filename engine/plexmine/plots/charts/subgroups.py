@@ -11,7 +11,7 @@ from plexmine.core.result import Result
 from plexmine.plots.charts.axes import Axis
 from plexmine.plots.charts.bars import MOST_BARS, Bars, ranked_bars
 from plexmine.plots.charts.curves import Panel, Series
-from plexmine.plots.charts.described import VERDICTS, ranked_descriptions, with_verdicts
+from plexmine.plots.charts.described import ranked_descriptions, with_verdicts
 from plexmine.plots.charts.scatter import point_names
 from plexmine.plots.kinds import picture
 from plexmine.plots.labels import LINE, first_of, heading, number, options_in, shortened, wrapped
@@ -76,14 +76,14 @@ def roc_space(result: Result) -> Chart:
     count, overall, size, mean = result.summary["rows"], result.summary["mean"], pl.col("size"), pl.col("mean")
     x, y = "false_positive_rate", "true_positive_rate"
     rates = {x: size * (1 - mean) / (count * (1 - overall)), y: size * mean / (count * overall)}
-    rows, _ = with_verdicts(result.table.drop("predicate").with_columns(**rates), x)
+    rows, colours = with_verdicts(result, result.table.drop("predicate").with_columns(**rates), x)
     diagonal = pl.DataFrame({x: [0.0, 1.0], y: [0.0, 1.0]})
     series = [
         Series("Chance", diagonal, x, y, "dashes", FAINT_INK, guide=True),
         *(Series("Convex hull", hull, x, y, "line", ORANGE, guide=True) for hull in _hulls(rows.select(x, y))),
         *(
             Series(name, rows.filter(verdict=name).drop("verdict"), x, y, "points", ink)
-            for name, ink in VERDICTS.items()
+            for name, ink in colours.by_value.items()
         ),
     ]
     # Just below 0, the axis keeps its padding.

@@ -5,15 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from plexmine.core.significance import LEVEL
+from plexmine.core.significance import LEVEL, STRICT_LEVEL
 from plexmine.errors import PlexmineError
 from plexmine.measures.modes import node_modes
 from plexmine.plots.drawings.groups import Groups
 from plexmine.plots.drawings.subject import MOST_NODES, Subject
 from plexmine.plots.labels import shortened
 
-_UNASKED_LEVEL = 0.005
-"""A legend shows no p-value, so a rule that nobody asked for must be as safe as a finding of the report."""
 _LEAST_GAP = 0.2
 """Between the shares of members and of others that fit. In a large network, far less is significant."""
 _LETTERS = 60
@@ -32,7 +30,7 @@ def describe(subject: Subject, groups: Groups, count: int, rules: pl.DataFrame |
 
     `rules` is a table of `explain_communities`. Without one, short rules are searched for.
     """
-    least_gap, level = (_LEAST_GAP, _UNASKED_LEVEL) if rules is None else (0, LEVEL)
+    least_gap, level = (_LEAST_GAP, STRICT_LEVEL) if rules is None else (0, LEVEL)
     rules = _short_rules(subject, groups, count) if rules is None else rules
     rows = rules.filter(pl.col("community").is_in(groups.names[:count].implode())) if rules.height else rules
     found = {rule["community"]: rule for rule in rows.iter_rows(named=True)}

@@ -16,7 +16,7 @@ _CLEAR_ALARM, _MOST_ALARMING = 2, 0.1
 _FEWEST_WINDOWS = 36
 # With so many edges in a usual period, chance leaves none empty.
 _BUSY = 20
-_MANY_LINKS, _MOST_SQUARED_EDGES = 300_000, 1e12
+_MANY_LINKS = 300_000
 
 
 def anomalies(study: Study) -> Finding | None:
@@ -34,10 +34,8 @@ def _edges_by_period(study: Study, every: Period) -> Floats:
 
 
 def _watched(study: Study, every: Period, edges: Floats) -> Finding | None:
-    is_busy, model = bool(np.median(edges) >= _BUSY), dict[str, object]()
-    if study.links > _MANY_LINKS:
-        # sta is the quicker for many small periods, but its work grows with the square of a period's edges.
-        model = {"method": "sta" if edges @ edges <= _MOST_SQUARED_EDGES else "dta", "ranks": [3]}
+    is_busy = bool(np.median(edges) >= _BUSY)
+    model = {"method": "sta", "ranks": [3]} if study.links > _MANY_LINKS else {}
     # Unlike weights, counts of events mean the same in every network.
     step = study.run("tensor_anomalies", every=every, **model, weights="count" if len(study.weights) else None)
     watched = step.result.table.filter(pl.col("threshold").is_not_null() | pl.col("anomalous"))

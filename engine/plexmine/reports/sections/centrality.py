@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.display import counted
+from plexmine.core.significance import STRICT_LEVEL
 from plexmine.plots.labels import number
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section
+from plexmine.reports.findings import Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted, rough
 
@@ -109,12 +110,11 @@ def central_kinds(study: Study) -> Finding | None:
     options = {"max_length": study.description_length, "min_size": max(nodes // 100, 5), "max_overlap": 0.5}
     step = study.run("subgroups", target=study.afresh("pagerank"), **options, **study.positive)
     table, mean = step.result.table, step.result.summary["mean"]
-    central = table.filter(pl.col("p_value") < LEVEL)
+    central = table.filter(pl.col("p_value") < STRICT_LEVEL)
     test = "Rank-sum test, corrected for all possible descriptions"
     if central.is_empty():
-        p_value = min(table["p_value"], default=1.0)
         sentence = "Even the kinds of node with the highest PageRank are within the limits of chance."
-        return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
+        return Finding.none_passes(step, sentence, test)
     best = central.row(0, named=True)
     is_marked = best["mean"] >= _LEAST_RATIO * mean
     return Finding(

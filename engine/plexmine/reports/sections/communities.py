@@ -3,8 +3,9 @@
 import polars as pl
 
 from plexmine.core.display import counted
+from plexmine.core.significance import STRICT_LEVEL
 from plexmine.reports.chance import compare
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section, Verdict
+from plexmine.reports.findings import Figure, Finding, Section, Verdict
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted
 
@@ -68,12 +69,11 @@ def explanations(study: Study) -> Finding | None:
     partition = study.afresh(study.community_method)
     step = study.run("explain_communities", partition=partition, max_length=study.description_length, **study.positive)
     table = step.result.table
-    marked = table.filter(pl.col("p_value") < LEVEL)
+    marked = table.filter(pl.col("p_value") < STRICT_LEVEL)
     test = "Fisher's exact test, corrected for all possible rules and all communities"
     if marked.is_empty():
-        p_value = table["p_value"].fill_null(1.0).sort()[0]
         sentence = "No rule over the attributes marks a community beyond chance."
-        return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
+        return Finding.none_passes(step, sentence, test)
     # Of the larger ones: a perfect rule for five nodes says little about a network.
     larger = marked.filter(pl.col("size") >= _SMALL * table["size"][0])
     best = (

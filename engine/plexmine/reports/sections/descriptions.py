@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section
+from plexmine.core.significance import STRICT_LEVEL
+from plexmine.reports.findings import Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted
 
@@ -15,12 +16,11 @@ def described_communities(study: Study) -> Finding | None:
         return None
     step = study.run("comodo", max_length=study.description_length, max_overlap=0.5, **study.positive)
     table = step.result.table
-    tight = table.filter(pl.col("p_value") < LEVEL)
+    tight = table.filter(pl.col("p_value") < STRICT_LEVEL)
     test = "Tested against nodes drawn at random, and corrected for all possible descriptions"
     if tight.is_empty():
-        p_value = min(table["p_value"], default=1.0)
         sentence = "Even the kinds of node that favour each other most do so within the limits of chance."
-        return Finding("not found", sentence, f"{test} ({p_text(p_value)} at best).", [step], p_value=p_value)
+        return Finding.none_passes(step, sentence, test)
     shares = tight.with_columns(share=pl.col("edges") / step.result.summary["edges"])
     # The ranking favours large groups, in which even a slight preference adds up.
     marked = shares.filter(pl.col("share") >= _LEAST_RATIO * (pl.col("share") - pl.col("quality")))

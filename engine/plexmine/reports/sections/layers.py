@@ -5,7 +5,8 @@ import math
 import polars as pl
 
 from plexmine.core.display import counted
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section
+from plexmine.core.significance import STRICT_LEVEL
+from plexmine.reports.findings import Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, quoted, rough
 
@@ -49,7 +50,7 @@ def overlap(study: Study) -> Finding | None:
     best, tried = pairs.row(0, named=True), math.comb(layers, 2)
     # The pair was picked from all, so the test must resolve a p-value that many times smaller.
     cost = study.graph.node_count + best["shared_links"] / best["link_jaccard"]
-    permutations = max(round(2 * tried / LEVEL), _FEWEST_PERMUTATIONS)
+    permutations = max(round(2 * tried / STRICT_LEVEL), _FEWEST_PERMUTATIONS)
     if permutations * cost > _RELABELLED:
         permutations = min(int(_RELABELLED / cost), _FEWEST_PERMUTATIONS)
     options = {"layer": best["layer"], "other_layer": best["other_layer"], "binary": True, "alternative": "greater"}
@@ -63,14 +64,14 @@ def overlap(study: Study) -> Finding | None:
         return Finding("description", f"The most alike layers are {names}: {share}.", "", *shown)
     relabellings = test.result.summary["permutations"]
     evidence = f"Correlation {rough(correlation)}, tested against {relabellings:,} relabellings of the nodes"
-    if tried / (relabellings + 1) >= LEVEL:
+    if tried / (relabellings + 1) >= STRICT_LEVEL:
         evidence += f" ({p_text(p_value)} for this pair alone; they are too few for a verdict)."
         return Finding("description", f"The most alike layers are {names}: {share}.", evidence, *shown)
     # Without this, the least p-value that so few relabellings can give would read as a narrow pass.
     evidence += ", none of which did as well" * (round(p_value * (relabellings + 1)) == 1)
     p_value = min(p_value * tried, 1.0)
     evidence += f" ({p_text(p_value)}{f', corrected for {tried:,} pairs of layers' * (tried > 1)})."
-    if p_value >= LEVEL:
+    if p_value >= STRICT_LEVEL:
         sentence = f"Even the most alike layers, {names}, overlap no more than chance allows."
         return Finding("not found", sentence, evidence, *shown, p_value)
     if correlation < _LEAST_CORRELATION:

@@ -7,10 +7,11 @@ from typing import Any
 import polars as pl
 
 from plexmine.core.display import counted
+from plexmine.core.significance import STRICT_LEVEL
 from plexmine.patterns.significance import corrected, log_binomial_tail
 from plexmine.plots.labels import number
 from plexmine.reports.chance import Comparison, compare
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section
+from plexmine.reports.findings import Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, rough
 
@@ -83,9 +84,9 @@ def degrees(study: Study) -> Finding | None:
         )
     p_value = corrected(log_binomial_tail(largest, ends, 1 / nodes), math.log(nodes))
     evidence = f"Tested against links dealt evenly at random ({p_text(p_value)}). {_law(law.result.summary)}"
-    if p_value < LEVEL and largest >= _HUB_RATIO * ends / nodes:
+    if p_value < STRICT_LEVEL and largest >= _HUB_RATIO * ends / nodes:
         return Finding("finding", f"There are hubs: {figures}.", evidence, steps, shown, drawn, p_value)
-    if p_value < LEVEL:
+    if p_value < STRICT_LEVEL:
         return Finding("description", f"Degrees vary moderately: {figures}.", evidence, steps, shown, drawn, p_value)
     return Finding("not found", f"No hub stands out: {figures}.", evidence, steps, shown, drawn, p_value)
 

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from plexmine.core.display import counted
+from plexmine.core.significance import STRICT_LEVEL
 from plexmine.patterns.significance import log_normal_tail
 from plexmine.plots.labels import number
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section, Step, Verdict
+from plexmine.reports.findings import Figure, Finding, Section, Step, Verdict
 from plexmine.reports.sections.anomalies import anomalies
 from plexmine.reports.sections.communities import has_communities
 from plexmine.reports.study import Study
@@ -45,9 +46,9 @@ def growth(study: Study) -> Finding | None:
         f"against {percent(1 - expected / nodes)} if the same links had come in random order ({p_text(p_value)})."
     )
     # Links in random order densify too, so the law says something only where nodes really arrive over time.
-    if p_value >= LEVEL or nodes - present - expected < _LEAST_LATE_SHARE * nodes:
+    if p_value >= STRICT_LEVEL or nodes - present - expected < _LEAST_LATE_SHARE * nodes:
         sentence = "Nodes join about as early as links in random order would bring them, so there is no law of growth."
-        verdict: Verdict = "not found" if p_value >= LEVEL else "description"
+        verdict: Verdict = "not found" if p_value >= STRICT_LEVEL else "description"
         return Finding(verdict, sentence, evidence, [step, degrees], shown, figures, p_value)
     earlier = table.filter(pl.col("edges") > 0).head(-1)
     start = min(int((earlier["nodes"] < _YOUNG * nodes).sum()), earlier.height - 1)

@@ -5,7 +5,8 @@ import polars as pl
 
 from plexmine.core.arrays import Floats
 from plexmine.core.display import counted
-from plexmine.reports.findings import LEVEL, Figure, Finding, Section
+from plexmine.core.significance import STRICT_LEVEL
+from plexmine.reports.findings import Figure, Finding, Section
 from plexmine.reports.study import Study
 from plexmine.reports.wording import p_text, percent, rough
 
@@ -49,7 +50,7 @@ def standing(study: Study) -> Finding | None:
     surprise = table["votes"].to_numpy() * chernoff_rates(study.weights.to_numpy(), table["mean"].to_numpy() - overall)
     scored = table.with_columns(surprise=surprise, p_value=np.minimum(2 * table.height * np.exp(-surprise), 1))
     scored = scored.sort("surprise", descending=True, maintain_order=True)
-    apart = scored.drop("surprise").filter(pl.col("p_value") < LEVEL)
+    apart = scored.drop("surprise").filter(pl.col("p_value") < STRICT_LEVEL)
     above, below = apart.filter(pl.col("mean") > overall), apart.filter(pl.col("mean") < overall)
     best = scored.row(0, named=True)
     evidence = (
