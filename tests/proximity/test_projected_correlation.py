@@ -119,3 +119,11 @@ def test_the_local_search_comes_near_the_true_pairs():
     rows, columns = best_matching(left, right, random)
     assert len(set(rows)) == len(set(columns)) == 3000
     assert (left[rows] * right[columns]).sum() > 0.97 * (left * right[:3000]).sum()
+
+
+def test_a_copy_is_matched_in_components_that_the_dimensions_miss():
+    small = [nx.gnp_random_graph(7, 0.5, seed=seed) for seed in range(40)] + [nx.path_graph(2)] * 10
+    matrix = nx.to_numpy_array(nx.disjoint_union_all([nx.gnp_random_graph(40, 0.5, seed=0), *small]))
+    order = np.random.default_rng(0).permutation(len(matrix))
+    graph, other = graph_from(matrix), graph_from(matrix[order][:, order])
+    assert pm.projected_correlation(graph, other=other).summary["links_kept"] > 0.98

@@ -63,7 +63,8 @@ def projected_correlation(
         rank: The number of dimensions, for each colour of nodes.
         node_colour: An attribute, saved result or analysis. Only nodes with the same value are matched.
         edge_colour: An edge attribute, or layer. The objective is summed over its values.
-        refine: Mend the matching in rounds that pair nodes whose neighbours are paired, while more links are kept.
+        refine: Mend the matching where that keeps more links: pair nodes whose surroundings look the same, and then in
+            rounds those whose neighbours are paired.
         starts: How many starts to try. The first comes from the graphs' structure and the others are random.
         tolerance: Stop when less than this share of the objective's slope can still be followed.
         max_iterations: Stop after this many rounds at the latest.
@@ -85,7 +86,7 @@ def projected_correlation(
             factors = [oriented(factors[0], blocks[0].terms[0])]
         matchings = [best_matching(each.left, each.right, random) for each in factors]
         if refine:
-            matchings = refined(blocks, factors, matchings, partial(_links_kept, pairing), random)
+            matchings = refined(pairing, factors, matchings, partial(_links_kept, pairing), random)
         pairs = in_node_order(blocks, list(map(_with_cosines, factors, matchings)))
         correlation = _correlation(pairing, factors, objectives[-1] * pairing.scale)
     steps = len(objectives) - 1

@@ -16,7 +16,8 @@ from plexmine.measures.similarity.best_pairs import Pairs
 from plexmine.proximity.best_products import best_entries
 from plexmine.proximity.graphs.factors import Factors
 from plexmine.proximity.graphs.matching import Matching, best_matching
-from plexmine.proximity.graphs.pairing import Block
+from plexmine.proximity.graphs.pairing import Block, Pairing
+from plexmine.proximity.graphs.surroundings import alike_pairs
 from plexmine.proximity.walks.walk import scaled
 
 if TYPE_CHECKING:
@@ -32,14 +33,18 @@ _INERTIA = 1e-6
 
 
 def refined(
-    blocks: Sequence[Block],
+    pairing: Pairing,
     factors: Sequence[Factors],
     matchings: list[Matching],
     links_kept: Callable[[list[Matching]], float],
     random: np.random.Generator,
 ) -> list[Matching]:
-    """Rounds go on while they keep more links."""
-    kept = links_kept(matchings)
+    """Nodes with the same surroundings are paired first. Rounds then go on while they keep more links."""
+    blocks, kept = pairing.blocks, links_kept(matchings)
+    if kept < 1:
+        anchored = list(map(_anchored, blocks, alike_pairs(pairing), matchings))
+        if (anchored_kept := links_kept(anchored)) > kept:
+            matchings, kept = anchored, anchored_kept
     with Progress("Matching, rounds") as progress:
         for _ in range(_ROUNDS):
             if kept >= 1:
@@ -55,6 +60,18 @@ def refined(
                 break
             progress.advance()
     return matchings
+
+
+def _anchored(block: Block, alike: Pairs, own: Matching) -> Matching:
+    """These pairs, and the present ones that they leave. The nodes that have then lost their partners take any."""
+    some = _greedy(Pairs(*map(np.concatenate, zip(alike, (*own, np.zeros(len(own.rows))), strict=True))), block)
+    rows, columns = _left_over(some, *block.shape)
+    count = min(len(rows), len(columns))
+    return Matching(np.r_[some.rows, rows[:count]], np.r_[some.columns, columns[:count]])
+
+
+def _left_over(some: Matching, rows: int, columns: int) -> tuple[Longs, Longs]:
+    return np.delete(np.arange(rows), some.rows), np.delete(np.arange(columns), some.columns)
 
 
 def _candidates(block: Block, matchings: Sequence[Matching], own: Matching) -> Pairs:
@@ -91,7 +108,6 @@ def _greedy(candidates: Pairs, block: Block) -> Matching:
 
 
 def _completed(some: Matching, factors: Factors, random: np.random.Generator) -> Matching:
-    rows: Longs = np.delete(np.arange(len(factors.left)), some.rows)
-    columns: Longs = np.delete(np.arange(len(factors.right)), some.columns)
+    rows, columns = _left_over(some, len(factors.left), len(factors.right))
     rest = best_matching(factors.left[rows], factors.right[columns], random)
     return Matching(np.r_[some.rows, rows[rest.rows]], np.r_[some.columns, columns[rest.columns]])
