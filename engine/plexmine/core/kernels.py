@@ -40,6 +40,12 @@ def lean_step(function: Function) -> Function:
     return cast(Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
 
 
+def inlined_step(function: Function) -> Function:
+    """A `lean_step` that is too long for LLVM to inline unasked, and called so often that passing its arrays counts."""
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
+    return cast(Function, register_jitable(**options)(function))
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     try:
         return cast(Function, numba.njit(function, cache=True, **_OPTIONS, **options))

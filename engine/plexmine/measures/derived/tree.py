@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints, Longs
-from plexmine.core.kernels import lean_kernel, lean_step, trailing_zeros
+from plexmine.core.kernels import inlined_step, lean_kernel, lean_step, trailing_zeros
 from plexmine.core.lanes import NUMBERS, add, at_most, load, multiply, spread, store
 from plexmine.core.threads import map_ranges
 from plexmine.measures.derived.points import Points
@@ -125,7 +125,7 @@ def _rank(tree: Tree, space: _Space, places: Ints, later_only: bool, shortlist: 
     return len(places)
 
 
-@lean_step
+@inlined_step
 def _search(tree: Tree, space: _Space, place: int, later_only: bool, shortlist: Shortlist) -> int:
     order, columns, unknown, boxes = tree
     waiting, gaps, _, query = space
@@ -149,7 +149,7 @@ def _search(tree: Tree, space: _Space, place: int, later_only: bool, shortlist: 
     return steps
 
 
-@lean_step
+@inlined_step
 def _gaps(boxes: _Boxes, box: int, query: Floats, own: float) -> tuple[float, float]:
     """The least squared distances to this box and the next."""
     left, right, low, high = np.uint64(box), np.uint64(box + 1), boxes.low, boxes.high
@@ -161,7 +161,7 @@ def _gaps(boxes: _Boxes, box: int, query: Floats, own: float) -> tuple[float, fl
     return rounded(to_left), rounded(to_right)
 
 
-@lean_step
+@inlined_step
 def _offer_leaf(tree: Tree, space: _Space, box: int, source: int, own: float, after: int, shortlist: Shortlist) -> None:
     order, columns, unknown, boxes = tree
     first, count = boxes.first[box], boxes.stop[box] - boxes.first[box]
