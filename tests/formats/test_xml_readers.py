@@ -158,3 +158,9 @@ def test_bad_xml_is_refused(tmp_path, root, text, message):
 def test_graphml_that_is_no_network_is_refused(tmp_path, text, message):
     with pytest.raises(PlexmineError, match=message):
         read(tmp_path, "g.graphml", text)
+
+
+def test_utf_16_that_is_said_to_be_utf_8_is_refused(tmp_path):
+    (tmp_path / "g.graphml").write_bytes(graphml('<node id="a"/>').encode("utf-16"))
+    with pytest.raises(PlexmineError, match="not utf-8 text"):
+        read_graph(tmp_path / "g.graphml", "utf-8")

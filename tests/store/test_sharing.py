@@ -116,3 +116,14 @@ def test_a_later_graph_has_the_threads_that_are_set_by_then(path, monkeypatch):
     for count in (1, 3):
         monkeypatch.setenv("PLEXMINE_THREADS", str(count))
         assert pm.open(path).select("SELECT current_setting('threads')").item() == count
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_forked_child_inherits_no_idle_instance(path):
+    script = """import os, signal, sys, plexmine as pm
+pm.open(sys.argv[1])
+if not os.fork():
+    signal.alarm(60)
+    sys.exit(pm.open(sys.argv[1]).node_count)
+sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))"""
+    assert subprocess.run([sys.executable, "-W", "ignore", "-c", script, path], check=False).returncode == 3

@@ -125,9 +125,12 @@ def _as_utf_8(data: bytes, encoding: str | None) -> bytes:
         declared = _DECLARED_ENCODING.match(data := data.lstrip())
         encoding = declared[1].decode("latin-1") if declared else "utf-8"
     try:
-        return (data if encoding.lower() == "utf-8" else data.decode(encoding).encode()).lstrip()
+        data = (data if encoding.lower() == "utf-8" else data.decode(encoding).encode()).lstrip()
     except (LookupError, ValueError) as error:
         raise MalformedError(f"Its encoding cannot be read ({error}). Pass encoding, or save it as UTF-8.") from None
+    if b"\0" in data[:4]:  # expat would take it for UTF-16, whatever it is told
+        raise MalformedError(f"It is not {encoding} text. If it is UTF-16, pass that as encoding.")
+    return data
 
 
 def _checked_root(document: bytes, format: str) -> memoryview:

@@ -13,6 +13,9 @@ from plexmine.settings import thread_count
 from plexmine.store.memory import limit_for_sql
 
 _SPARES: dict[Hashable, Connection] = {}
+if hasattr(os, "register_at_fork"):
+    # A child would have none of an instance's threads, and would hang or crash when it closes that.
+    os.register_at_fork(before=_SPARES.clear)
 
 
 class Lease:
@@ -20,7 +23,6 @@ class Lease:
 
     def __init__(self) -> None:
         self.clean = False
-        # A forked process has none of the instance's threads.
         self._kind = os.getpid(), thread_count(), limit_for_sql(), tempfile.gettempdir()
         self.instance = _SPARES.pop(self._kind, None) or new_instance()
         self.clean = True
