@@ -17,6 +17,7 @@ INPUTS: dict[str, Callable[[], pm.Graph]] = {
     "MX1k": partial(planted_multiplex, 1000, 30),
     "MX10k": partial(planted_multiplex, 10_000, 30),
     "L1k": partial(planted_multiplex, 1000, 16, repeated=2000),
+    "L3k": partial(planted_multiplex, 3000, 16, repeated=6000),
     "L10k": partial(planted_multiplex, 10_000, 16, repeated=20_000),
 }
 Answer = Callable[[pm.Graph, pm.Result], Any]
@@ -69,6 +70,10 @@ def _same(ours: Any, theirs: Any) -> str:
     return "Equal"
 
 
+def _estimated(ours: np.ndarray, theirs: list[float]) -> str:
+    return f"Ours are estimates, within {np.abs(ours / theirs - 1).max():.1%}"
+
+
 _leiden = partial(
     _races,
     "`multiplex_leiden`",
@@ -76,6 +81,13 @@ _leiden = partial(
     answer=lambda _, result: result.summary["modularity"],
     rivals={"leidenalg": peers.leiden},
     compare=scored("Modularity", ".4f"),
+)
+_reduction = partial(
+    _races,
+    "`reduce_layers`",
+    call=pm.reduce_layers,
+    answer=_columns("distance", part="distances"),
+    rivals={"numpy": peers.distances},
 )
 
 RACES = [
@@ -134,7 +146,6 @@ RACES = [
     *_races("`multiplex_betweenness`", "L1k", pm.multiplex_betweenness, _scores, {"igraph": peers.betweenness}),
     *_races("`multiplex_pagerank`", "L10k L1k AUCS", pm.multiplex_pagerank, _scores, {"igraph": peers.pagerank}),
     *_races("`multiplex_eigenvector`", "L10k L1k", pm.multiplex_eigenvector, _scores, {"scipy": peers.eigenvector}),
-    *_races(
-        "`reduce_layers`", "L1k", pm.reduce_layers, _columns("distance", part="distances"), {"numpy": peers.distances}
-    ),
+    *_reduction("L1k"),
+    *_reduction("L3k", compare=_estimated, patience=30),
 ]

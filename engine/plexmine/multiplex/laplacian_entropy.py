@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh_tridiagonal
-from scipy.sparse import diags_array
 from scipy.special import entr
 
-from plexmine.core.arrays import Floats, Ints, Words
-from plexmine.core.matrices import entry_rows
+from plexmine.core.arrays import Adjacency, Floats, Ints, Words
+from plexmine.core.kernels import lean_kernel
 from plexmine.core.notes import warn
+from plexmine.core.row_scans import entry, row
 from plexmine.measures.components import weak_labels
+from plexmine.measures.spectral.krylov import dot
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -26,6 +27,7 @@ _CELLS_AT_ONCE = 4_000_000
 _STEPS_A_CHECK = 6
 _MOST_STEPS = 600
 _SETTLED = 0.05
+_EXHAUSTED = 1e-10
 
 
 class Effort(NamedTuple):
@@ -53,16 +55,17 @@ def component_entropies(symmetric: "csr_array", node: Ints, effort: Effort) -> E
     place[order], opens = np.arange(len(order)), roots[order] == order
     component[order] = opens.cumsum() - 1
     sizes, bounds = sizes[order[opens]], np.r_[np.flatnonzero(opens), len(order)]
-    rows = symmetric[order]
+    rows = Adjacency.of(symmetric[order])
+    rows.neighbours[:] = place[rows.neighbours]
     entropy, variance, first = np.zeros(len(sizes)), np.zeros(len(sizes)), 0
     while first < len(sizes):
         size = int(sizes[first])
         alike = int(np.searchsorted(sizes, size, "right")) - first if size <= effort.exact_size else 1
         last = first + min(alike, max(_CELLS_AT_ONCE // size**2, 1))
         low, high = bounds[first], bounds[last]
-        entries = slice(rows.indptr[low], rows.indptr[high])
-        inside = rows.data[entries], place[rows.indices[entries]] - low, rows.indptr[low : high + 1] - entries.start
-        block = type(rows)(inside, (high - low, high - low))
+        entries = slice(rows.start[low], rows.start[high])
+        start, neighbours = rows.start[low : high + 1] - entries.start, rows.neighbours[entries] - np.int32(low)
+        block = Adjacency(start, neighbours, rows.weights[entries])
         if size <= effort.exact_size:
             entropy[first:last] = _exact(block, size)
         else:
@@ -71,47 +74,75 @@ def component_entropies(symmetric: "csr_array", node: Ints, effort: Effort) -> E
     return Entropies(component, entropy / np.log(2), variance / np.log(2) ** 2)
 
 
-def _exact(blocks: "csr_array", size: int) -> Floats:
-    dense = np.zeros((blocks.shape[0], size))
-    dense[entry_rows(blocks), blocks.indices % size] = -blocks.data
-    dense[np.arange(len(dense)), np.arange(len(dense)) % size] = -dense.sum(axis=1)
+def _exact(blocks: Adjacency, size: int) -> Floats:
+    dense = np.zeros((len(blocks.start) - 1, size))
+    _fill_laplacians(blocks, dense)
     # The lowest eigenvalue of a component is 0 but for rounding.
     spectra = np.linalg.eigvalsh(dense.reshape(-1, size, size))[:, 1:]
     entropies: Floats = entr(np.maximum(spectra, 0)).sum(axis=1)
     return entropies
 
 
-def _estimate(block: "csr_array", signs: Words, samples: int) -> tuple[float, float]:
-    size, strength = block.shape[0], block.sum(axis=1)
-    unit = strength.mean() or 1.0
-    laplacian = (diags_array(strength) - block).tocsr() / unit
-    moments = np.array([size, laplacian.trace(), np.square(laplacian.data).sum()]) / size
+@lean_kernel
+def _fill_laplacians(blocks: Adjacency, dense: Floats) -> None:
+    for node in range(len(dense)):
+        first = node - node % dense.shape[1]
+        for link in row(blocks.start, node):
+            dense[node, blocks.neighbours[link] - first] -= blocks.weights[link]
+            dense[node, node - first] += blocks.weights[link]
+
+
+def _estimate(block: Adjacency, signs: Words, samples: int) -> tuple[float, float]:
+    size = len(signs)
+    unit = block.weights.sum() / size or 1.0
+    block = block._replace(weights=block.weights / unit)
+    strength = np.add.reduceat(block.weights, block.start[:-1])
+    moments = np.array([size, strength.sum(), dot(strength, strength) + dot(block.weights, block.weights)]) / size
     # The samples are the columns of one start vector, so one recurrence serves them all.
-    current = (
-        ((signs[:, None] >> np.arange(samples, dtype=np.uint64) & np.uint64(1)) - 0.5) * 2 / (size * samples) ** 0.5
-    )
-    previous, diagonal, beside, before = np.zeros_like(current), [], [0.0], np.inf
+    bits = signs[:, None] >> np.arange(samples, dtype=np.uint64) & np.uint64(1)
+    vectors, (diagonal, beside) = np.zeros((2, size * samples)), np.zeros((2, _MOST_STEPS + 1))
+    vectors[0], steps, before = (bits.ravel() - 0.5) * (2 / (size * samples) ** 0.5), 0, np.inf
     while True:
-        following = laplacian @ current
-        following -= np.multiply(previous, beside[-1], out=previous)
-        diagonal.append(float(np.einsum("ns,ns", following, current)))
-        following -= np.multiply(current, diagonal[-1], out=previous)
-        beside.append(float(np.einsum("ns,ns", following, following)) ** 0.5)
-        exhausted = beside[-1] < 1e-10
-        if exhausted or len(diagonal) % _STEPS_A_CHECK == 0:
-            mean, spread = _quadrature(diagonal, beside[1:-1], moments)
-            variance = 2 * spread / (size * samples)
-            if exhausted or abs(mean - before) <= _SETTLED * variance**0.5 + 1e-12:
-                break
-            if len(diagonal) >= _MOST_STEPS:
-                warn("An entropy had not settled, since the weights lie far apart. Try the view's weights='none'.")
-                break
-            before = mean
-        previous, current = current, np.multiply(following, 1 / beside[-1], out=following)
+        steps = _lanczos_steps(block, strength, vectors, diagonal, beside, steps)
+        mean, spread = _quadrature(diagonal[:steps], beside[1:steps], moments)
+        variance = 2 * spread / (size * samples)
+        if beside[steps] < _EXHAUSTED or abs(mean - before) <= _SETTLED * variance**0.5 + 1e-12:
+            break
+        if steps >= _MOST_STEPS:
+            warn("An entropy had not settled, since the weights lie far apart. Try the view's weights='none'.")
+            break
+        before = mean
     return size * unit * (mean - np.log(unit) * moments[1]), (size * unit) ** 2 * variance
 
 
-def _quadrature(diagonal: list[float], beside: list[float], moments: Floats) -> tuple[float, float]:
+@lean_kernel
+def _lanczos_steps(
+    links: Adjacency, strength: Floats, vectors: Floats, diagonal: Floats, beside: Floats, done: int
+) -> int:
+    """Go on to the next check, and return the number of steps so far. Each new vector overwrites the last but one."""
+    samples = np.uint64(vectors.shape[1] // len(strength))
+    for step in range(done, done + _STEPS_A_CHECK):
+        current, new, last = vectors[step % 2], vectors[1 - step % 2], beside[step]
+        for node in range(len(strength)):
+            own, degree = np.uint64(node) * samples, strength[node]
+            for sample in range(samples):
+                new[own + sample] = degree * current[own + sample] - last * new[own + sample]
+            for link in row(links.start, node):
+                other, weight = entry(links.neighbours, link) * samples, links.weights[link]
+                for sample in range(samples):
+                    new[own + sample] -= weight * current[other + sample]
+        diagonal[step] = along = dot(new, current)
+        for index in range(len(new)):
+            new[index] -= along * current[index]
+        beside[step + 1] = length = dot(new, new) ** 0.5
+        if length < _EXHAUSTED:
+            return step + 1
+        for index in range(len(new)):
+            new[index] *= 1 / length
+    return done + _STEPS_A_CHECK
+
+
+def _quadrature(diagonal: Floats, beside: Floats, moments: Floats) -> tuple[float, float]:
     """The mean of -λ ln λ over the spectrum, and the mean square of what the best parabola leaves of it."""
     points, vectors = eigh_tridiagonal(diagonal, beside, check_finite=False)
     roots = np.abs(vectors[0])

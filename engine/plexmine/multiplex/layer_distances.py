@@ -17,7 +17,7 @@ from plexmine.multiplex.laplacian_entropy import Effort, component_entropies
 from plexmine.multiplex.states import Multiplex
 
 _ENTRIES_A_TASK = 200_000
-_SECONDS_AN_ENTRY, _SECONDS_A_SAMPLE = 5e-7, 3e-8
+_SECONDS_AN_ENTRY, _SECONDS_A_SAMPLE = 2e-7, 1.5e-8
 _ROUNDING = 1e-12
 
 
@@ -42,6 +42,9 @@ class Densities:
         self._entries = np.bincount(component, np.diff(links.indptr))
         marks = np.ones(multiplex.size, np.bool_)
         self._states = csr_array((marks, (component, np.arange(multiplex.size))))
+        self._rank = np.empty(multiplex.size, np.int32)
+        """A state's place in an order that keeps each component's together."""
+        self._rank[self._states.indices] = np.arange(multiplex.size)
         self._nodes = csr_array((marks, (component, multiplex.node)), (len(self._layer), len(multiplex.ids)))
         self._holders = self._nodes.T.tocsr()
 
@@ -60,7 +63,8 @@ class Densities:
         first, last = self._first[layer : layer + 2]
         meeting = (self._nodes[first:last] @ self._holders).tocoo()
         own, theirs = (each[meeting.col >= last].astype(np.int64) for each in (meeting.row + first, meeting.col))
-        codes = np.unique(np.concatenate([self._layer[theirs] << 32 | each for each in (own, theirs)]))
+        codes = np.sort(np.concatenate([self._layer[theirs] << 32 | each for each in (own, theirs)]))
+        codes = codes[np.diff(codes, prepend=-1) > 0]  # several times as fast as the hashing of np.unique
         other, component = codes >> 32, codes.astype(np.int32)
         # Whole pairs of layers, in runs of a bounded size.
         run = (np.bincount(other, self._entries[component]).cumsum() // _ENTRIES_A_TASK)[other]
@@ -77,7 +81,7 @@ class Densities:
         links = self._multiplex.links[members.indices]
         codes, place = np.unique(pair << 32 | node[members.indices], return_inverse=True)
         rows = entry_rows(links)
-        columns = np.searchsorted(codes, pair[rows] << 32 | node[links.indices])
+        columns = place[(np.arange(len(place)) - self._rank[members.indices])[rows] + self._rank[links.indices]]
         mixture = csr_array((links.data / 2, (place[rows], columns)), (len(codes),) * 2)
         found = component_entropies(mixture, codes.astype(np.int32), self._effort)
         pair_of = np.empty(len(found.entropy), np.int64)
