@@ -10,6 +10,7 @@ from plexmine.formats.attribute_text import inferred
 from plexmine.formats.column_names import shielded
 from plexmine.formats.graph_assembly import DEEPEST_NESTING, MalformedError, assemble
 from plexmine.formats.graph_tables import GraphTables
+from plexmine.formats.text_rows import on_all_cores
 
 _TOKEN = re.compile(r'"[^"]*"|[^\s\[\]"]+|[\[\]]', re.ASCII)
 _COMMENT = r'("[^"]*")|(^|\s)#[^\n]*'
@@ -22,7 +23,7 @@ def read_gml(text: str) -> GraphTables:
     if "#" in text:
         text = pl.Series([text]).str.replace_all(_COMMENT, "${1}${2}").item()
     pairs, notes = _pairs(text), list[str]()
-    graphs = pairs.filter(pl.col("opens") & (pl.col("depth") == 0) & (pl.col("key").str.to_lowercase() == "graph"))
+    graphs = pairs.filter(pl.col("opens") & (pl.col("depth") == 0)).filter(pl.col("key").str.to_lowercase() == "graph")
     if graphs.height != 1:
         raise MalformedError(f"It holds {graphs.height} graphs, and needs one: graph [ node [ ... ] edge [ ... ] ].")
     settings = pairs.filter(~pl.col("opens") & (pl.col("depth") == 1))
@@ -70,8 +71,9 @@ def _pairs(text: str) -> pl.DataFrame:
     _refuse(tokens, pl.col("depth") > DEEPEST_NESTING, f"Lists are nested more than {DEEPEST_NESTING} deep.", text)
     _refuse(tokens, pl.col("depth") < 0, "A ] closes nothing.", text)
     # Short of closing brackets, keys and values take turns.
-    turns = tokens.filter(~pl.col("closes"))
-    keys, values = turns.gather_every(2), turns.gather_every(2, 1)
+    turns = (~tokens["closes"]).arg_true()
+    keys = tokens["place", "depth", "token"][turns.gather_every(2)]
+    values = tokens["token", "opens", "depth"][turns.gather_every(2, 1)]
     pairs = keys.head(values.height).select(
         "place", "depth", key="token", value=values["token"], opens=values["opens"], next=values["depth"]
     )
@@ -105,10 +107,10 @@ def _columns(pairs: pl.DataFrame, kind: str, needed: tuple[str, ...], text: str)
     is_item = (pl.col("depth") == 1) & pl.col("opens") & (pl.col("key") == kind)
     inside = pl.when(pl.col("depth") <= 1).then(is_item).forward_fill() & (pl.col("depth") > 1)
     items = pairs.filter(is_item).select("place")
-    values = pairs.select("key", "value", row=is_item.cum_sum() - 1, inside=inside).filter("inside")
+    values = pairs.select("key", "value", row=is_item.cum_sum() - 1, inside=inside).filter("inside").drop("inside")
     columns = {name: pl.repeat(None, items.height, dtype=pl.String, eager=True) for name in needed}
     rows = items.with_row_index("row").select("row")
-    for (name,), given in values.partition_by("key", as_dict=True).items():
+    for (name,), given in values.partition_by("key", as_dict=True, include_key=False).items():
         if (given["row"].diff() == 0).any():
             if name in needed:
                 _refuse(items[given["row"]], (given["row"].diff() == 0), f"This {kind} has more than one {name}.", text)
@@ -140,6 +142,6 @@ def _text(tokens: pl.Series) -> pl.Series:
 
 
 def _refuse(rows: pl.DataFrame, wrong: pl.Expr | pl.Series, cause: str, text: str) -> None:
-    for place in rows.select("place", wrong=wrong).filter("wrong")["place"].head(1):
+    for place in on_all_cores(rows.lazy().filter(wrong).select("place"))["place"].head(1):
         [token] = islice(_TOKEN.finditer(text), place, place + 1)
         raise MalformedError(cause, len(text[: token.start() + 1].splitlines()))

@@ -51,7 +51,7 @@ class Elements:
 
     def holders(self, among: Numbers) -> Numbers:
         """For every element, the place in `among` of the nearest that encloses it, or -1."""
-        own, found = np.full((2, len(self.parent)), -1)
+        own, found = np.full(len(self.parent), -1), np.full(len(self.parent), -1)
         own[among] = np.arange(len(among))
         for level in self._levels[1:] if len(among) else ():
             parents = self.parent[level]

@@ -24,7 +24,8 @@ class Lease:
     def __init__(self) -> None:
         self.clean = False
         self._kind = os.getpid(), thread_count(), limit_for_sql(), tempfile.gettempdir()
-        self.instance = _SPARES.pop(self._kind, None) or new_instance()
+        spare = _SPARES.pop(self._kind, None)
+        self.instance: Connection = spare or new_instance()
         self.clean = True
 
     def __del__(self, spares: dict[Hashable, Connection] = _SPARES) -> None:
