@@ -57,7 +57,8 @@ def test_memory_follows_the_nodes_in_layers_and_not_their_product():
     size, layers = 50_000, 500
     strengths = csr_array((np.ones(size), (np.arange(size), np.arange(size) % layers)))
     totals = NullModel.of_layers(strengths).totals(np.arange(size, dtype=np.uint32))
-    assert len(totals.values) <= 8 * size
+    assert totals.filled[0] <= 3 * size
+    assert len(totals.values) <= 16 * size
 
 
 def test_a_reward_for_attributes_decides_what_links_leave_open():

@@ -18,6 +18,8 @@ from plexmine.core.restarts import Tick
 ROUNDING = 1e-10
 """A gain below this share of the weights that it was computed from is noise."""
 
+_LINKS_A_CALL = 20_000_000
+
 
 class _State(NamedTuple):
     labels: Ids
@@ -31,18 +33,21 @@ class _State(NamedTuple):
     repels: bool
     opening: bool
     """In the first sweep from single nodes so many move that all are visited again, and no leads are kept."""
+    sweeps: int
+    """The most in one call. In a small graph, a call costs more than a late sweep."""
 
 
 def move_nodes(objective: Objective, labels: Ids, order: Ids, tallies: Tallies, tick: Tick) -> float:
-    """Improve `labels`, which are below the number of nodes, in place, and return the gain. Each sweep calls `tick`."""
+    """Improve `labels`, which are below the number of nodes, in place, and return the gain. It calls `tick` often."""
     null, size, tally = objective.null, objective.size, tallies.mine()
     sizes = np.bincount(labels, minlength=size)
     empty = np.flatnonzero(sizes == 0)
     unused = np.empty(size, np.uint32)
     unused[: len(empty)] = empty
     height, lead = np.array([len(empty)]), np.full(size, -np.inf)
-    state = _State(labels, sizes, unused, height, lead, null.own, null.repels, opening=len(empty) == 0)
     totals, gains = null.totals(labels), list[float]()
+    sweeps = 1 if len(totals.keys) or size > NODES_A_CALL else _LINKS_A_CALL // (len(objective.rows.weights) + 1) + 1
+    state = _State(labels, sizes, unused, height, lead, null.own, null.repels, len(empty) == 0, sweeps)
     while (lead < 0).any() and gains != [0]:
         tick()
         if crowded(totals):
@@ -56,6 +61,26 @@ def move_nodes(objective: Objective, labels: Ids, order: Ids, tallies: Tallies, 
 @lean_kernel
 def _visit(
     rows: Rows, mass: Floats, terms: Terms | None, totals: Totals, state: _State, nodes: Ids, tally: Tally
+) -> float:
+    gained = 0.0
+    for sweep in range(state.sweeps):
+        before = gained
+        gained += _sweep(rows, mass, terms, totals, state, nodes, tally, state.opening and sweep == 0)
+        if gained == before:
+            break
+    return gained
+
+
+@lean_step
+def _sweep(
+    rows: Rows,
+    mass: Floats,
+    terms: Terms | None,
+    totals: Totals,
+    state: _State,
+    nodes: Ids,
+    tally: Tally,
+    opening: bool,
 ) -> float:
     gained = 0.0
     for place, node in enumerate(nodes):
@@ -80,18 +105,20 @@ def _visit(
                 if gain > best:
                     best, target, gain = gain, label, best
             second = max(second, gain)
-        if not state.opening:
+        if not opening:
             state.lead[node] = best - second
         if target != home:
             gained += best - staying
             add_mass(mass, terms, totals, node, home, -1.0)
             add_mass(mass, terms, totals, node, target, 1.0)
-            _relabel(rows, state, node, home, target)
+            _relabel(state, node, home, target)
+            if not opening:
+                shift_leads(rows, state.labels, state.lead, node, home)
     return gained
 
 
 @lean_step
-def _relabel(rows: Rows, state: _State, node: Any, home: Any, target: Any) -> None:
+def _relabel(state: _State, node: Any, home: Any, target: Any) -> None:
     state.labels[node] = target
     state.height[0] -= state.sizes[target] == 0
     state.sizes[target] += 1
@@ -99,5 +126,3 @@ def _relabel(rows: Rows, state: _State, node: Any, home: Any, target: Any) -> No
     if state.sizes[home] == 0:
         state.unused[state.height[0]] = home
         state.height[0] += 1
-    if not state.opening:
-        shift_leads(rows, state.labels, state.lead, node, home)

@@ -22,8 +22,12 @@ from plexmine.core.kernels import lean_kernel, lean_step
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
-_FREE = -1
+_SPREAD = 0x9E3779B1
+_FIRST, _MASK, _USED = range(3)
+_CELLS_A_MASS = 12
+# A label's tables, with those it has outgrown, take under 6 slots for each mass that was added to it. Between two
+# calls of `crowded`, that is up to 2.5 times all masses. Slots that are never reached take no memory.
+_SLOTS_A_MASS = 15
 
 
 class Terms(NamedTuple):
@@ -36,11 +40,15 @@ class Terms(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """Each community's mass in each term: a full table or, with `keys`, a hash table with `filled[0]` in use."""
+    """Each community's mass in each term: a full table or, with `keys`, a small hash table for each community."""
 
     values: Floats
-    keys: Longs
+    keys: Ints
+    """The term in each slot plus 1, or 0. Slot 0 stays free, and is the table of all communities without one."""
+    tables: Longs
+    """For each community its first slot, its number of slots less 1, and how many are used."""
     filled: Longs
+    """The last slot that was given out, and the number of masses that were added."""
 
 
 @dataclass(frozen=True)
@@ -93,24 +101,24 @@ class NullModel:
         if self.terms is None:
             return NullModel(kernel_array(np.bincount(labels, self.mass, count), np.float64))
         terms = self.terms._replace(start=np.zeros(count + 1, np.int64), term=np.empty_like(self.terms.term))
-        mass, members = np.zeros_like(self.mass), np.argsort(labels, kind="stable")
+        members = np.sort(labels.astype(np.int64) << 32 | np.arange(len(labels))) & 0xFFFFFFFF  # a quick argsort
+        mass = np.zeros_like(self.mass)
         _sum_masses(self.mass, self.terms, labels, members, np.full(len(terms.sign), -1), mass, terms)
         return NullModel(mass[: terms.start[-1]], terms._replace(term=terms.term[: terms.start[-1]]))
 
     def totals(self, labels: Ids) -> Totals:
         """The masses by label, for labels below the number of nodes."""
         cells = len(labels) * (1 if self.terms is None else len(self.terms.sign))
-        slots = 1 << (4 * len(self.mass)).bit_length()
-        hashed = cells > 2 * slots and self.terms is not None
-        keys = np.full(slots if hashed else 0, _FREE, np.int64)
-        totals = Totals(np.zeros(slots if hashed else cells), keys, np.zeros(1, np.int64))
+        slots = _SLOTS_A_MASS * len(self.mass) + 1 if cells > _CELLS_A_MASS * len(self.mass) else 0
+        tables = np.zeros((len(labels) if slots else 0, 3), np.int64)
+        totals = Totals(np.zeros(slots or cells), np.zeros(slots, np.int32), tables, np.zeros(2, np.int64))
         _add_all(self.mass, self.terms, totals, labels)
         return totals
 
 
 def crowded(totals: Totals) -> bool:
-    """Whether a hash table must be made anew before every node can move once more: keys are never removed."""
-    return bool(2 * totals.filled[0] > len(totals.keys))
+    """Whether hash tables must be made anew before every node can move once more: keys are never removed."""
+    return bool(10 * totals.filled[1] > len(totals.keys))
 
 
 @lean_step
@@ -121,8 +129,7 @@ def expected(mass: Floats, terms: Terms | None, totals: Totals, node: Any, label
     weight = 0.0
     for entry in range(terms.start[node], terms.start[node + 1]):
         term = terms.term[entry]
-        slot = _slot(totals.keys, label * len(terms.sign) + terms.partner[term])
-        weight += terms.sign[term] * mass[entry] * totals.values[slot]
+        weight += terms.sign[term] * mass[entry] * mass_of(terms, totals, label, terms.partner[term])
         if weight >= enough:
             break
     return weight
@@ -131,7 +138,7 @@ def expected(mass: Floats, terms: Terms | None, totals: Totals, node: Any, label
 @lean_step
 def mass_of(terms: Terms, totals: Totals, label: Any, term: Any) -> Any:
     """A community's mass in one term."""
-    return totals.values[_slot(totals.keys, label * len(terms.sign) + term)]
+    return totals.values[_slot(terms, totals, label, term)]
 
 
 @lean_step
@@ -139,23 +146,45 @@ def add_mass(mass: Floats, terms: Terms | None, totals: Totals, node: Any, label
     if terms is None:
         totals.values[label] += times * mass[node]
         return
+    if len(totals.keys) and times > 0:
+        _make_room(terms, totals, label, terms.start[node + 1] - terms.start[node])
     for entry in range(terms.start[node], terms.start[node + 1]):
-        key = label * len(terms.sign) + terms.term[entry]
-        slot = _slot(totals.keys, key)
+        slot = _slot(terms, totals, label, terms.term[entry])
         totals.values[slot] += times * mass[entry]
-        if len(totals.keys) and totals.keys[slot] == _FREE:
-            totals.keys[slot] = key
-            totals.filled[0] += 1
+        if len(totals.keys) and totals.keys[slot] == 0:
+            totals.keys[slot] = terms.term[entry] + 1
+            totals.tables[label, _USED] += 1
 
 
 @lean_step
-def _slot(keys: Longs, key: Any) -> Any:
-    if len(keys) == 0:
-        return key
-    slot = np.int64((np.uint64(key) * _SPREAD) >> np.uint64(30)) & (len(keys) - 1)
-    while keys[slot] != key and keys[slot] != _FREE:
-        slot = (slot + 1) & (len(keys) - 1)
-    return slot
+def _slot(terms: Terms, totals: Totals, label: Any, term: Any) -> Any:
+    if len(totals.keys) == 0:
+        return np.uint64(label * len(terms.sign) + term)
+    first, mask = totals.tables[label, _FIRST], totals.tables[label, _MASK]
+    place = term * _SPREAD
+    while True:
+        slot = np.uint64(first + (place & mask))
+        if totals.keys[slot] == term + 1 or totals.keys[slot] == 0:
+            return slot
+        place += 1
+
+
+@lean_step
+def _make_room(terms: Terms, totals: Totals, label: Any, coming: Any) -> None:
+    """Move a community to a larger table if so many new terms would fill over two thirds of its own."""
+    totals.filled[1] += coming
+    needed = min(totals.tables[label, _USED] + coming, len(terms.sign))
+    first = totals.tables[label, _FIRST]
+    slots = before = totals.tables[label, _MASK] + 1
+    while 2 * slots < 3 * needed:
+        slots *= 2
+    if slots > before:
+        totals.tables[label, _FIRST], totals.tables[label, _MASK] = totals.filled[0] + 1, slots - 1
+        totals.filled[0] += slots
+        for old in range(first, first + before):
+            if totals.keys[old]:
+                new = _slot(terms, totals, label, np.int32(totals.keys[old] - 1))
+                totals.keys[new], totals.values[new] = totals.keys[old], totals.values[old]
 
 
 @lean_kernel
