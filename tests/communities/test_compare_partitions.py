@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 import plexmine as pm
-from plexmine.communities.evaluation.agreement import partition_agreement
+from plexmine.communities.evaluation.agreement import Meetings, partition_agreement
 from plexmine.communities.evaluation.cover_agreement import best_match_f1, omega_index, overlapping_nmi
 from plexmine.communities.incidence import alike_rows, incidence
 from tests.support.graphs import graph_of
@@ -66,14 +66,15 @@ def test_cover_scores_equal_their_definitions(first, second):
     chance = sum((times == count).mean(axis=0).prod() for count in range(6))
     scores = np.array([[2 * len(a & b) / (len(a) + len(b)) for b in second] for a in first])
     ours, theirs = matrix_of(first), matrix_of(second)
+    meetings = Meetings.of(ours, theirs)
     assert omega_index(ours, theirs) == pytest.approx(1 if agreed == 1 else (agreed - chance) / (1 - chance))
-    assert overlapping_nmi(ours, theirs) == pytest.approx(plain_nmi(first, second), abs=1e-12)
-    assert best_match_f1(ours, theirs) == pytest.approx((scores.max(axis=0).mean() + scores.max(axis=1).mean()) / 2)
+    assert overlapping_nmi(meetings) == pytest.approx(plain_nmi(first, second), abs=1e-12)
+    assert best_match_f1(meetings) == pytest.approx((scores.max(axis=0).mean() + scores.max(axis=1).mean()) / 2)
 
 
 def test_a_small_community_can_match_a_large_one_that_it_misses():
     first, second = [{0}], [set(range(1, 24))]
-    assert overlapping_nmi(matrix_of(first), matrix_of(second)) == pytest.approx(plain_nmi(first, second))
+    assert overlapping_nmi(Meetings.of(matrix_of(first), matrix_of(second))) == pytest.approx(plain_nmi(first, second))
     assert plain_nmi(first, second) > 0.05
 
 

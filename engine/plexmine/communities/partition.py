@@ -60,8 +60,9 @@ def cover_result(
 
     A node may have several rows or none. The summary gets `communities`.
     """
-    given = {"position": np.asarray(positions, np.int64), "community": np.asarray(labels, np.int64)}
-    rows = pl.DataFrame(given | dict(columns or {})).sort("position", "community")
-    rows = rows.with_columns(community=pl.Series(numbered(rows["community"]))).sort("position", "community")
-    table = rows.select(graph.node_ids.gather(rows["position"]), pl.exclude("position"))
-    return Result(table, parts or {}, {"communities": table["community"].n_unique(), **summary})
+    community = numbered(labels, positions)
+    keys = np.asarray(positions, np.int64) << 32 | community
+    further = pl.DataFrame(dict(columns))[np.argsort(keys)].get_columns() if columns else []
+    keys.sort()
+    table = pl.DataFrame([graph.node_ids.gather(keys >> 32), pl.Series("community", keys & 0xFFFFFFFF), *further])
+    return Result(table, parts or {}, {"communities": int(community.max(initial=-1)) + 1, **summary})

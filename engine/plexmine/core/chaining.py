@@ -2,6 +2,7 @@
 
 from typing import TypeAlias
 
+import numpy as np
 import polars as pl
 
 from plexmine import catalog
@@ -41,6 +42,8 @@ def memberships(graph: Graph, source: NodeColumn, option: str = "partition", *, 
     rows = rows.rename({rows.columns[1]: "community"})
     if rows.schema["community"] == pl.List:
         rows = rows.explode("community")
+    if rows["node"].equals(graph.node_ids):  # as most results and attributes are, and a join of text is dear
+        return rows.insert_column(0, pl.Series("position", np.arange(rows.height, dtype=np.int32))).drop_nulls()
     placed = graph.node_table().with_row_index("position").join(rows.drop_nulls().unique(), "node")
     return placed.with_columns(pl.col("position").cast(pl.Int32)).sort("position", "community")
 

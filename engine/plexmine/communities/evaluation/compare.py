@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from plexmine.communities.evaluation.agreement import Agreement, partition_agreement
+from plexmine.communities.evaluation.agreement import Agreement, Meetings
 from plexmine.communities.evaluation.cover_agreement import best_match_f1, omega_index, overlapping_nmi
 from plexmine.communities.incidence import community_numbers, incidence
-from plexmine.core.arrays import Bools, Longs
+from plexmine.core.arrays import Bools
 from plexmine.core.chaining import NodeColumn, memberships
 from plexmine.core.graph import Graph
 from plexmine.core.notes import note
@@ -28,21 +28,19 @@ class Side(NamedTuple):
 
     @staticmethod
     def of(members: pl.DataFrame, compared: Bools) -> "Side":
-        members = members.filter(compared[members["position"].to_numpy()])
-        numbers, place = community_numbers(members), np.cumsum(compared) - 1
-        cover = incidence(int(compared.sum()), place[members["position"].to_numpy()], numbers)
+        positions = members["position"].to_numpy()
+        if not compared.all():
+            kept = compared[positions]
+            members, positions = members.filter(kept), np.cumsum(compared)[positions[kept]] - 1
+        numbers = community_numbers(members)
+        cover = incidence(int(np.count_nonzero(compared)), positions, numbers)
         examples = np.empty(cover.shape[1], np.int64)
         examples[numbers] = np.arange(len(numbers))
         return Side(cover, members["community"].gather(examples))
 
-    def labels(self) -> Longs | None:
-        """One label a node, with a label of its own for a node in no community. None if some node is in several."""
-        counts = np.diff(self.cover.indptr)
-        if counts.max() > 1:
-            return None
-        labels: Longs = self.cover.shape[1] + np.arange(len(counts), dtype=np.int64)
-        labels[counts == 1] = self.cover.indices
-        return labels
+    @property
+    def overlaps(self) -> bool:
+        return bool(np.diff(self.cover.indptr).max() > 1)
 
 
 @analysis
@@ -78,32 +76,25 @@ def compare_partitions(
     if left_out := int((~compared).sum()):
         note(f"{left_out:,} of {len(compared):,} nodes were left out for want of a community. among='all' keeps them.")
     ours, theirs = (Side.of(each, compared) for each in sides)
-    scores = {"nodes": int(compared.sum()), **_scores(ours, theirs)}
-    table = pl.DataFrame([scores], dict.fromkeys(scores, pl.Float64) | {"nodes": pl.Int64})
-    return Result(table, {"matches": _matches(ours, theirs)}, scores)
-
-
-def agreement_scores(ours: Side, theirs: Side) -> dict[str, Any]:
-    """All scores but omega, which is dear. Those that need partitions are None for covers."""
-    labels, reference, covers = ours.labels(), theirs.labels(), (ours.cover, theirs.cover)
-    scores: dict[str, Any] = dict.fromkeys(Agreement._fields)
-    if labels is not None and reference is not None:
-        scores = partition_agreement(labels, reference)._asdict()
-    return scores | {"overlapping_nmi": overlapping_nmi(*covers), "f1": best_match_f1(*covers)}
-
-
-def _scores(ours: Side, theirs: Side) -> dict[str, Any]:
-    scores = agreement_scores(ours, theirs)
+    meetings = Meetings.of(ours.cover, theirs.cover)
+    scores = {"nodes": meetings.nodes, **agreement_scores(ours, theirs, meetings)}
     # Omega and the adjusted Rand index are the same without overlap.
     omega = omega_index(ours.cover, theirs.cover) if scores["ari"] is None else scores["ari"]
-    f1 = scores.pop("f1")
-    return scores | {"omega": omega, "f1": f1}
+    scores |= {"omega": omega, "f1": scores.pop("f1")}
+    table = pl.DataFrame([scores], dict.fromkeys(scores, pl.Float64) | {"nodes": pl.Int64})
+    return Result(table, {"matches": _matches(ours, theirs, meetings)}, scores)
 
 
-def _matches(ours: Side, theirs: Side) -> pl.DataFrame:
-    shared = (ours.cover.T @ theirs.cover).tocoo()
-    order = np.lexsort((shared.col, -shared.data, shared.row))
-    here, there, both = shared.row[order], shared.col[order], shared.data[order]
-    either = ours.cover.sum(axis=0)[here] + theirs.cover.sum(axis=0)[there] - both
+def agreement_scores(ours: Side, theirs: Side, meetings: Meetings | None = None) -> dict[str, Any]:
+    """All scores but omega, which is dear. Those that need partitions are None for covers."""
+    meetings = meetings or Meetings.of(ours.cover, theirs.cover)
+    scores = dict.fromkeys(Agreement._fields) if ours.overlaps or theirs.overlaps else Agreement.of(meetings)._asdict()
+    return scores | {"overlapping_nmi": overlapping_nmi(meetings), "f1": best_match_f1(meetings)}
+
+
+def _matches(ours: Side, theirs: Side, meetings: Meetings) -> pl.DataFrame:
+    order = np.lexsort((meetings.there, -meetings.both, meetings.here))
+    here, there, both = meetings.here[order], meetings.there[order], meetings.both[order]
+    either = meetings.our_sizes[here] + meetings.their_sizes[there] - both
     names = {"community": ours.names.gather(here), "reference": theirs.names.gather(there)}
     return pl.DataFrame({**names, "nodes": both, "jaccard": both / either})

@@ -1,4 +1,4 @@
-"""How far two covers of the same nodes agree. Each is an `incidence` matrix without empty communities."""
+"""How far two covers of the same nodes agree. Neither has an empty community."""
 
 from collections import Counter
 from itertools import pairwise
@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from plexmine.communities.evaluation.agreement import Meetings
 from plexmine.communities.incidence import alike_rows, stacked
-from plexmine.core.arrays import Floats
+from plexmine.core.arrays import Floats, Longs
 from plexmine.core.threads import map_tasks
 
 if TYPE_CHECKING:
@@ -16,22 +17,20 @@ if TYPE_CHECKING:
 _PRODUCTS_A_TASK = 1_000_000
 
 
-def overlapping_nmi(cover: "csr_array", reference: "csr_array") -> float:
+def overlapping_nmi(meetings: Meetings) -> float:
     """Mutual information between best-matching communities, over the larger of the two covers' entropies."""
-    ours, our_rest = _entropies(cover, reference)
-    theirs, their_rest = _entropies(reference, cover)
+    (ours, our_rest), (theirs, their_rest) = _entropies(meetings), _entropies(meetings.reversed())
     if max(ours, theirs) == 0:
-        return float(bool(cover.nnz) == bool(reference.nnz))
+        return float(meetings.our_sizes.any() == meetings.their_sizes.any())
     return min(max((ours - our_rest + theirs - their_rest) / 2 / max(ours, theirs), 0.0), 1.0)
 
 
-def best_match_f1(cover: "csr_array", reference: "csr_array") -> float:
+def best_match_f1(meetings: Meetings) -> float:
     """Each community's F1 score with its best match in the other cover, averaged for each cover and then over both."""
-    shared = (cover.T @ reference).tocoo()
-    if shared.nnz == 0:
+    if len(meetings.both) == 0:
         return 0.0
-    shared.data = 2 * shared.data / (cover.sum(axis=0)[shared.row] + reference.sum(axis=0)[shared.col])
-    return float(sum(shared.max(axis=axis).toarray().mean() for axis in (0, 1)) / 2)
+    scores = 2 * meetings.both / (meetings.our_sizes[meetings.here] + meetings.their_sizes[meetings.there])
+    return float(meetings.best(scores).mean() + meetings.reversed().best(scores).mean()) / 2
 
 
 def omega_index(cover: "csr_array", reference: "csr_array") -> float:
@@ -48,9 +47,9 @@ def omega_index(cover: "csr_array", reference: "csr_array") -> float:
     return 1.0 if agreed == pairs else (agreed * pairs - chance) / (pairs * pairs - chance)
 
 
-def _entropies(cover: "csr_array", other: "csr_array") -> tuple[float, float]:
+def _entropies(meetings: Meetings) -> tuple[float, float]:
     """The sum of the communities' entropies, and what is left of it when each knows its best match."""
-    size, ours, theirs = cover.shape[0], cover.sum(axis=0), other.sum(axis=0)
+    size, ours, theirs = meetings.nodes, meetings.our_sizes, meetings.their_sizes
 
     def information(count: Any) -> Floats:
         terms: Floats = -count / size * np.log(np.maximum(count, 1) / size)
@@ -65,15 +64,20 @@ def _entropies(cover: "csr_array", other: "csr_array") -> tuple[float, float]:
         left = alike + unlike - information(theirs[there]) - information(size - theirs[there])
         np.minimum.at(rest, here[alike >= unlike], left[alike >= unlike])
 
-    shared = (cover.T @ other).tocoo()
-    match(shared.row, shared.col, shared.data)
+    match(meetings.here, meetings.there, meetings.both)
     # Two disjoint communities count as a match only if they hold over half of the nodes between them.
-    by_row, by_column = shared.tocsr(), shared.T.tocsr()
     for large in np.flatnonzero(4 * ours >= size):
-        match(np.full(len(theirs), large), np.arange(len(theirs)), by_row[[large]].toarray()[0])
+        apart = _missed_by(meetings, large)
+        match(np.full(len(apart), large), apart, 0)
     for large in np.flatnonzero(4 * theirs >= size):
-        match(np.arange(len(ours)), np.full(len(ours), large), by_column[[large]].toarray()[0])
+        apart = _missed_by(meetings.reversed(), large)
+        match(apart, np.full(len(apart), large), 0)
     return float(own.sum()), float(rest.sum())
+
+
+def _missed_by(meetings: Meetings, community: int) -> Longs:
+    """Their communities that share no node with this one of ours."""
+    return np.delete(np.arange(len(meetings.their_sizes)), meetings.there[meetings.here == community])
 
 
 def _times_together(cover: "csr_array", reference: "csr_array") -> Counter[tuple[int, int]]:
