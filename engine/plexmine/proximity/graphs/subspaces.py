@@ -14,10 +14,10 @@ from plexmine.core.progress import Progress
 from plexmine.proximity.graphs.ascent import climb
 from plexmine.proximity.graphs.factors import Factors, both_sides
 from plexmine.proximity.graphs.pairing import Block, Term
-from plexmine.proximity.tall import Reflected
 
 _STEPS_A_ROUND = 30
 _NEW_DIRECTION = 1e-9
+_ROUNDING = 1e-13
 
 
 class Maximum(NamedTuple):
@@ -67,9 +67,9 @@ def _projected(blocks: Sequence[Block], current: Sequence[Factors], before: Sequ
             slope = np.zeros(own.shape)
             for near, far in zip(mapped[side][number], mapped[facing][number], strict=True):
                 slope += near @ (far.T @ getattr(each, facing))
-            basis, placed = _spanning(own, slope / (np.linalg.norm(slope) or 1), getattr(before[number], side))
+            basis = _spanning(own, slope / (np.linalg.norm(slope) or 1), getattr(before[number], side))
             bases.append(basis)
-            present.append(placed)
+            present.append(np.eye(basis.shape[1], own.shape[1]))
         terms = [
             [basis.T @ (getattr(term, side) @ bases[term.block]) for term in block.terms]
             for basis, block in zip(bases, blocks, strict=True)
@@ -79,15 +79,18 @@ def _projected(blocks: Sequence[Block], current: Sequence[Factors], before: Sequ
     return both_sides(project, size)
 
 
-def _spanning(own: Floats, *further: Floats) -> tuple[Floats, Floats]:
-    """An orthonormal basis of all, and `own` in it. Directions made of rounding would differ between two copies."""
-    rank, columns = own.shape[1], np.empty((len(own), own.shape[1] * (1 + len(further))), order="F")
-    reflected = Reflected(np.concatenate([own, *further], axis=1, out=columns))
-    mix = np.eye(len(reflected.triangle))
-    if len(mix) > rank:
-        mix[rank:, rank:], lengths, _ = np.linalg.svd(reflected.triangle[rank:, rank:])
-        mix = mix[:, : rank + np.count_nonzero(lengths > _NEW_DIRECTION)]
-    return np.ascontiguousarray(reflected.times(mix)), reflected.triangle[: mix.shape[1], :rank]
+def _spanning(own: Floats, *further: Floats) -> Floats:
+    """An orthonormal basis of all that begins with `own`. Directions made of rounding would differ between two copies.
+
+    Products take half the time of a QR factorisation. They lose twice the digits, which a second pass wins back.
+    """
+    rest = np.concatenate(further, axis=1)
+    for least in (_NEW_DIRECTION, 0.5):
+        rest -= own @ (own.T @ rest)
+        squares, turn = np.linalg.eigh(rest.T @ rest)
+        kept = squares > max(least**2, _ROUNDING * squares.max(initial=0))
+        rest = rest @ (turn[:, kept] / np.sqrt(squares[kept]))
+    return np.concatenate([own, rest], axis=1)
 
 
 def _small_problem(blocks: Sequence[Block], left: _Side, right: _Side) -> tuple[list[Block], list[Factors]]:
