@@ -4,6 +4,7 @@ import time
 import pytest
 
 import plexmine as pm
+from plexmine.core.progress import Progress
 from plexmine.core.threads import map_ranges, map_tasks
 
 
@@ -27,6 +28,30 @@ def test_ctrl_c_stops_the_other_threads(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         map_tasks(work, range(10_000))
     assert len(begun) < 10_000
+
+
+def test_ctrl_c_ends_a_long_task_of_another_thread_even_when_nested(monkeypatch):
+    monkeypatch.setenv("PLEXMINE_THREADS", "2")
+    begun, finished = threading.Event(), []
+
+    def long_task(_):
+        with Progress("") as progress:
+            for _ in range(2000):
+                begun.set()
+                time.sleep(0.005)
+                progress.advance()
+        finished.append(True)
+
+    def work(_):
+        if threading.current_thread() is threading.main_thread():
+            begun.wait()
+            raise KeyboardInterrupt
+        map_tasks(long_task, range(2))
+        finished.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        map_tasks(work, range(2))
+    assert not finished
 
 
 def test_a_bad_thread_count_is_named(monkeypatch):

@@ -5,6 +5,8 @@ import threading
 import time
 from typing import Self
 
+from plexmine.core.interrupts import heed_stop
+
 _FIRST_SHOWN_AFTER = 1.5
 _REDRAWN_EVERY = 0.2
 
@@ -21,6 +23,7 @@ class Progress:
         self._lock = threading.Lock()
 
     def advance(self, amount: float = 1) -> None:
+        heed_stop()
         with self._lock:
             self._done += amount
             now = time.monotonic()

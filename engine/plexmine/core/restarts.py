@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import CancelledError
-from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from plexmine.core.interrupts import heed_stop
 from plexmine.core.progress import Progress
 from plexmine.core.threads import run_workers
 
@@ -24,19 +23,14 @@ def independent_runs(
     progress: Progress,
     links: int,
 ) -> list[Outcome]:
-    """`run(index, generator, tick)` so many times. Unlike a task of `map_tasks`, a run ends at a tick on Ctrl-C."""
+    """`run(index, generator, tick)` so many times. A run ends at a tick on Ctrl-C."""
     waiting = enumerate(random.spawn(times))
     found: dict[int, Outcome] = {}
 
-    def work(stop: threading.Event) -> None:
-        def tick() -> None:
-            if stop.is_set():
-                raise CancelledError
-            progress.advance()
-
-        with suppress(CancelledError):
-            for index, generator in waiting:
-                found[index] = run(index, generator, tick)
+    def work(_: threading.Event) -> None:
+        for index, generator in waiting:
+            heed_stop()
+            found[index] = run(index, generator, progress.advance)
 
     run_workers(work, times if links > _LINKS_WORTH_A_THREAD else 1)
     return [found[index] for index in range(times)]

@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
+from plexmine.core.interrupts import current_stops, ended_by, heed_stop
 from plexmine.core.notes import collecting, note
 from plexmine.core.progress import Progress
 from plexmine.errors import PlexmineError
@@ -29,13 +30,14 @@ def run_workers(work: Callable[[threading.Event], None], most: int = _MOST_THREA
     """Call `work(stop)` once on each core, this thread's included.
 
     The workers share their tasks among themselves, and must return soon after `stop` is set, which happens when one
-    of them fails or the user presses Ctrl-C.
+    of them fails or the user presses Ctrl-C. A call of `heed_stop`, however deep, then ends one.
     """
-    stop = threading.Event()
+    stop, outer = threading.Event(), current_stops()
 
     def guarded() -> None:
         try:
-            work(stop)
+            with ended_by(*outer, stop):
+                work(stop)
         except BaseException:
             stop.set()
             raise
@@ -48,6 +50,7 @@ def run_workers(work: Callable[[threading.Event], None], most: int = _MOST_THREA
     finally:
         stop.set()
         wait(helpers)
+    heed_stop()
 
 
 def map_tasks(work: Callable[[Task], Outcome], tasks: Sequence[Task], label: str = "") -> list[Outcome]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from plexmine.core.arrays import Floats, Longs
+from plexmine.core.interrupts import heed_stop
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -62,6 +63,7 @@ def _walk_vectors(skeleton: "csr_array", degrees: Longs, count: int, random: np.
     vectors = np.c_[1 / scale, random.standard_normal((len(degrees), count))]
     for _ in range(_SWEEPS):
         for _ in range(_PRODUCTS_A_SWEEP):
+            heed_stop()
             vectors = matrix @ vectors + 0.3 * vectors
         vectors = np.linalg.qr(vectors)[0]
     return np.asarray(vectors[:, 1:] * scale)

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Floats, Ints, Longs, kernel_array
-from plexmine.core.kernels import lean_kernel, lean_step, popcount
+from plexmine.core.interrupts import heed_stop
+from plexmine.core.kernels import inlined_step, lean_kernel, lean_step, popcount
 from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.generators.initiators import kronecker_product
 
@@ -95,6 +96,7 @@ class Placement:
         """Propose so many swaps, and return how many were made."""
         made = 0
         for done in range(0, proposals, _PROPOSALS_AT_ONCE):
+            heed_stop()
             count = min(_PROPOSALS_AT_ONCE, proposals - done)
             nodes, self._turn = self._linked[self._turn : self._turn + count], (self._turn + count) % self._cycle
             lucks, bars = random.random((2, count))
@@ -118,7 +120,7 @@ def _gain(logarithm: Any, chance: Any) -> Any:
     return logarithm + chance * (1 + 0.5 * chance)
 
 
-@lean_step
+@inlined_step
 def _entry(tables: Floats, source: int, target: int) -> tuple[float, float]:
     """The gain and the chance of an edge between the rows with these codes."""
     logarithm, chance = 0.0, 1.0
@@ -130,7 +132,7 @@ def _entry(tables: Floats, source: int, target: int) -> tuple[float, float]:
     return _gain(logarithm, chance), chance
 
 
-@lean_step
+@inlined_step
 def _link_gain(gains: _Gains, side: int, own: int, other: int) -> float:
     if len(gains.by_ones):
         return float(gains.by_ones[side, popcount(own), popcount(other), popcount(own & other)])
@@ -144,7 +146,7 @@ def _draw(luck: float, count: int) -> tuple[int, float]:
     return drawn, luck * count - drawn
 
 
-@lean_step
+@inlined_step
 def _other_row(own: int, units: Longs, size: int, luck: float) -> int:
     """A row from which this one is proposed with the same chance."""
     kind, luck = _draw(luck, 8)
@@ -160,7 +162,7 @@ def _other_row(own: int, units: Longs, size: int, luck: float) -> int:
     return int(near if kind else luck * units[-1] * size)
 
 
-@lean_step
+@inlined_step
 def _change(chain: _Chain, gains: _Gains, node: int, partner: int) -> float:
     """What the node's links gain if the two change places."""
     old, new, change = chain.code[node], chain.code[partner], 0.0
@@ -177,7 +179,7 @@ def _change(chain: _Chain, gains: _Gains, node: int, partner: int) -> float:
     return change
 
 
-@lean_step
+@inlined_step
 def _fetch_ahead(chain: _Chain, size: int, nodes: Longs, lucks: Floats, proposal: int, coming: Longs) -> None:
     """A partner is three look-ups from its neighbours. Each is sent for in turn, and `coming` holds how far it is."""
     latest, mask = min(proposal + 3 * _AHEAD, len(nodes) - 1), len(coming) - 1

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plexmine.core.arrays import Floats, Ints, Longs
+from plexmine.core.interrupts import heed_stop
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.matrices import entry_rows, link_matrix
 from plexmine.core.row_scans import prefetch
@@ -77,6 +78,7 @@ class Wiring(NamedTuple):
         size = 1 << (max(_SLOTS_A_LINK * len(ends), _FEWEST_SLOTS) // 4 - 1).bit_length()
         missing = {pool: _SWAPS_A_LINK * (pool[1] - pool[0]) for pool in self.pools}
         for _ in range(_MOST_SWEEPS):
+            heed_stop()
             # A small pool that lags is not worth hashing all links for.
             if 8 * sum(stop - start for start, stop, _ in missing) >= len(ends):
                 slots = _Slots(np.zeros(size, np.uint8), int(random.integers(2**62)), self.ordered)
