@@ -1,6 +1,7 @@
 """Iterative filtering: ratings are means weighted by trust, and trust falls with the distance from the ratings.
 
 A round reads the votes once. While the rows of a few raters are in the cache, they are judged and then added up.
+Those with full trust under the capped rule, half of all, stay in sums that are kept from round to round.
 """
 
 import math
@@ -9,10 +10,10 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from plexmine.core.arrays import Adjacency, Floats, Longs
-from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.arrays import Adjacency, Bools, Floats, Longs
+from plexmine.core.kernels import inlined_step, lean_kernel, lean_step
 from plexmine.core.progress import Progress
-from plexmine.core.row_scans import entry, prefetch, row
+from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_tasks
 from plexmine.trust.filtering.votes import Scale, Votes
 
@@ -69,6 +70,16 @@ class _Raters(NamedTuple):
     standing: Floats
     divergence: Floats
     trust: Floats
+    is_kept: Bools
+
+
+class _Piece(NamedTuple):
+    first: int
+    last: int
+    sums: Floats
+    """Each node's weighted votes and its weights side by side, so that they share a cache line."""
+    kept: Floats
+    """The same of the raters with full trust."""
 
 
 def filter_votes(votes: Votes, settings: Settings, start: Floats | None = None, label: str = "") -> Filtered:
@@ -161,21 +172,25 @@ class _Rounds:
         most = int(np.clip(count // max(_VOTES_A_PIECE, 8 * columns), 1 + (count > _VOTES_A_PIECE), _MOST_PIECES))
         pieces = 1 << (most.bit_length() - 1)
         bounds: Longs = np.searchsorted(self._votes.start, np.linspace(0, count, pieces + 1))
-        self._pieces = [(int(first), int(last), np.empty(2 * columns)) for first, last in pairwise(bounds)]
-        self.raters = _Raters(*np.ones((3, len(votes.raters))))
+        self._pieces = [
+            _Piece(int(first), int(last), np.empty(2 * columns), np.zeros(2 * columns))
+            for first, last in pairwise(bounds)
+        ]
+        standing, divergence, trust = np.ones((3, len(votes.raters)))
+        self.raters = _Raters(standing, divergence, trust, np.zeros(len(trust), np.bool_))
 
     def from_means(self, equal: _Rule) -> Floats:
         """Judge the raters by the plain means, and return those."""
-        means = self.run(np.zeros(len(self._pieces[0][2]) // 2), equal)
+        means = self.run(np.zeros(len(self._pieces[0].sums) // 2), equal)
         self.run(means, equal)
         return means
 
     def run(self, ratings: Floats, rule: _Rule) -> Floats:
         """Judge the raters by these ratings, and return the means weighted by their trust."""
-        map_tasks(lambda piece: _judge_and_add(self._votes, ratings, rule, self.raters, *piece), self._pieces)
-        sums = self._pieces[0][2]
-        for _, _, more in self._pieces[1:]:
-            sums += more
+        map_tasks(lambda piece: _judge_and_add(self._votes, ratings, rule, self.raters, piece), self._pieces)
+        sums = self._pieces[0].sums
+        for piece in self._pieces[1:]:
+            sums += piece.sums
         return sums[::2] / sums[1::2]
 
 
@@ -192,14 +207,21 @@ def _trust(rule: _Rule, divergence: float, standing: float) -> float:
     return max(standing * trust, LEAST_TRUST)
 
 
-@lean_kernel
-def _judge_and_add(
-    votes: Adjacency, ratings: Floats, rule: _Rule, raters: _Raters, first: int, last: int, sums: Floats
-) -> None:
-    """`sums` gets each node's weighted votes and its weights side by side, so that they share a cache line."""
+@inlined_step
+def _add(votes: Adjacency, rater: int, weight: float, sums: Floats) -> None:
     start, rated, values = votes
-    standing, divergence, trust = raters
     one = np.uint64(1)
+    for vote in row(start, rater):
+        place = np.uint64(entry(rated, vote)) << one
+        sums[place] += weight * values[vote]
+        sums[place + one] += weight
+
+
+@lean_kernel
+def _judge_and_add(votes: Adjacency, ratings: Floats, rule: _Rule, raters: _Raters, piece: _Piece) -> None:
+    start, rated, values = votes
+    standing, divergence, trust, is_kept = raters
+    first, last, sums, kept = piece
     for index in range(len(sums)):
         sums[index] = 0.0
     for block in range(first, last, _BLOCK):
@@ -212,11 +234,16 @@ def _judge_and_add(
             divergence[rater] = rule.unit * squares / (start[rater + 1] - start[rater])
         for rater in range(block, end):
             trust[rater] = _trust(rule, divergence[rater], standing[rater])
-        ahead = start[end] - start[block]
         for rater in range(block, end):
-            weight = trust[rater]
-            for vote in row(start, rater):
-                prefetch(values, np.int64(vote) + ahead)
-                place = np.uint64(entry(rated, vote)) << one
-                sums[place] += weight * values[vote]
-                sums[place + one] += weight
+            # Under the other rules, the rounding that a wild vote leaves behind could exceed its weight.
+            is_full = rule.kind == _CAPPED and trust[rater] == 1
+            if is_full != is_kept[rater]:
+                _add(votes, rater, 1.0 if is_full else -1.0, kept)
+                is_kept[rater] = is_full
+            if not is_full:
+                _add(votes, rater, trust[rater], sums)
+    for place in range(0, len(sums), 2):
+        # With no rater left in a sum, its rounding would outweigh the votes of those with little trust.
+        kept[place] *= kept[place + 1] > 0
+        sums[place] += kept[place]
+        sums[place + 1] += kept[place + 1]

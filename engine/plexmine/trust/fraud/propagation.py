@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Bools, Floats, Ints
-from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.kernels import inlined_step, lean_kernel, lean_step
 from plexmine.core.progress import Progress
 from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.trust.fraud.wires import Wires
@@ -115,7 +115,7 @@ def _recover(wires: Wires, state: _State, node: int, link: Any, model: Model) ->
     state.heard[wires.opposite[link], 0], state.heard[wires.opposite[link], 1] = told
 
 
-@lean_step
+@inlined_step
 def _belief(wires: Wires, state: _State, node: int, model: Model) -> tuple[float, float, float]:
     heard = state.heard
     fraud, accomplice, honest = state.priors[node, 0], state.priors[node, 1], state.priors[node, 2]
@@ -142,7 +142,7 @@ def _belief(wires: Wires, state: _State, node: int, model: Model) -> tuple[float
     return fraud / total, accomplice / total, honest / total
 
 
-@lean_step
+@inlined_step
 def _fetch_ahead(wires: Wires, state: _State, nodes: Ints, turn: int) -> None:
     """Messages lie all over memory, so those of the next speakers are sent for while this one speaks."""
     soon, later = nodes[min(turn + 1, len(nodes) - 1)], nodes[min(turn + 2, len(nodes) - 1)]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from plexmine.core.arrays import Bools, Floats, Ints
-from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.kernels import inlined_step, lean_kernel, lean_step
 from plexmine.core.row_scans import entry, prefetch, row
 from plexmine.core.threads import map_tasks
 from plexmine.trust.fraud.wires import Wires
@@ -64,7 +64,7 @@ def _bucket(node: Any) -> Any:
     return node & np.uint32(_BUCKETS - 1)
 
 
-@lean_step
+@inlined_step
 def _fill_buckets(wires: Wires, node: int, buckets: Ints) -> int:
     """Count the node's shared partners in a table that stays in the cache. Returns a bound on those with any other."""
     start, neighbours, _ = wires
