@@ -153,6 +153,17 @@ def small_cells(monkeypatch):
     monkeypatch.setattr(cells, "_CELL", 40)
 
 
+@pytest.mark.parametrize(("size", "k"), [(700, 6), (5, 9)])
+def test_few_points_get_exactly_their_nearest_of_positive_cosine(size, k):
+    random = np.random.default_rng(0)
+    places = on_sphere(random.normal(size=(size, 8)))
+    cosines = places @ places.T - 2 * np.eye(size)
+    expected = (cosines >= np.sort(cosines)[:, [-min(k, size)]]) & (cosines > 0)
+    assert set(zip(*cells.nearest_on_sphere(places, k, random), strict=True)) == set(
+        zip(*expected.nonzero(), strict=True)
+    )
+
+
 @pytest.mark.usefixtures("small_cells")
 def test_cells_find_nearly_all_nearest_neighbours():
     random = np.random.default_rng(0)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lu
 from scipy.sparse import block_diag, csr_array, hstack
 
 from plexmine.attributed.features import Features
@@ -85,8 +86,9 @@ def principal_directions(
     """
     width = centred.values.shape[1]
     image = random.standard_normal((width, min(count + _SPARE_DIRECTIONS, width)))
-    for _ in range(1 + _POWER_STEPS * (image.shape[1] < width)):
-        basis = np.linalg.qr(image)[0]
+    for left in reversed(range(1 + _POWER_STEPS * (image.shape[1] < width))):
+        # Only the last basis must be orthonormal, and LU spans the same space sooner.
+        basis = lu(image, permute_l=True, check_finite=False)[0] if left else np.linalg.qr(image)[0]
         image = centred.transposed_times(filtered(centred.times(basis)))
     values, turn = np.linalg.eigh(basis.T @ image)
     kept = np.flatnonzero(values > 1e-6 * max(values.max(initial=0), 1))[::-1][:count]

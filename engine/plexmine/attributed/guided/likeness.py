@@ -12,7 +12,7 @@ from plexmine.measures.derived.nearest import Neighbours
 from plexmine.measures.derived.points import Points
 from plexmine.measures.derived.separation import squared_distances
 
-ALIKE_AT_ALL = 2 - 1e-9
+_ALIKE_AT_ALL = 2 - 1e-9
 """Points on the unit sphere that are further apart than this, squared, have no positive cosine."""
 
 
@@ -37,7 +37,7 @@ class Likeness(NamedTuple):
         size = self.points.size
         if size < 2 or not (self.points.marks.nnz or self.points.numbers.size):
             return csr_array((size, size))
-        found = Neighbours(self.points).nearest(k, within=np.inf if self.by_distance else ALIKE_AT_ALL)
+        found = Neighbours(self.points).nearest(k, within=np.inf if self.by_distance else _ALIKE_AT_ALL)
         return csr_array((np.ones(len(found.sources)), (found.sources, found.targets)), shape=(size, size))
 
 
