@@ -1,8 +1,8 @@
 """Many walks on one graph without direction: conjugate gradients, preconditioned by a sweep each way.
 
-In Eisenstat's form the two sweeps cost one pass over the links, and they save over half of PageRank's passes. The price
-is a copy of the links as two triangles, in order of degree, which a single PageRank would not repay: it would take
-nearly twice as long. A sweep also runs on one core, so here the cores share the queries and there they share the rows.
+In Eisenstat's form the two sweeps cost one pass over the links, and they save half of PageRank's passes. PageRank keeps
+its plain products all the same: all cores can share one, it needs no copy of the links as two triangles, and nodes in
+the same position tie exactly. Here the cores share the queries, which repay the copy.
 """
 
 from typing import TYPE_CHECKING, NamedTuple
