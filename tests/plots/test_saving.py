@@ -27,7 +27,7 @@ def test_the_ending_chooses_the_format(picture, tmp_path, ending, start):
 def test_the_scripts_are_bundled_once_if_they_can_be_kept(picture, tmp_path, monkeypatch, folder):
     (tmp_path / "file").touch()
     bundles = iter(["/* first é */\r\n", "/* second */"])
-    monkeypatch.setattr("plexmine.plots.page.cache_from_source", lambda _: tmp_path / folder / "page.pyc")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / folder))
     monkeypatch.setattr("plexmine.plots.page._libraries", _libraries.__wrapped__)
     monkeypatch.setattr("vl_convert.javascript_bundle", lambda: next(bundles))
     first, second = picture.to_html(), picture.to_html()

@@ -81,7 +81,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 class _CollectorPause(event.Listener):  # type: ignore[misc]
-    """The compiler makes millions of objects. Looking through them for garbage would take a sixth of its time."""
+    """The compiler makes millions of objects. Looking through them for garbage takes up to a tenth of its time."""
 
     def __init__(self) -> None:
         self._was_running: list[bool] = []  # numba's lock lets one thread compile, and its compilations nest

@@ -4,11 +4,11 @@ import base64
 import hashlib
 import html
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
-from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +60,9 @@ def page(title: str, body: str, css: str = "") -> str:
 
 @cache
 def _libraries() -> str:
-    """Bundling them takes over a second, so the bundle is kept where Python keeps its bytecode, if it can be."""
-    kept = Path(cache_from_source(__file__)).with_name(f"vega-{version('vl-convert-python')}.js")
+    """Bundling them takes over a second, so the bundle is kept on disk as the kernels are, if it can be."""
+    folder = os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).with_name("__pycache__")
+    kept = Path(folder, f"vega-{version('vl-convert-python')}.js")
     with suppress(OSError):
         return kept.read_bytes().decode()
     bundle: str = vl_convert.javascript_bundle()  # type: ignore[call-arg]
