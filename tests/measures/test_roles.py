@@ -16,7 +16,7 @@ from plexmine.measures.rolx import factors
 from plexmine.measures.rolx.features import rank_bins
 from plexmine.measures.rolx.memberships import mix_roles
 from tests.measures.twins import Twins, every_kind, lettered, scattered, small_twins
-from tests.support.graphs import graph_of, scores
+from tests.support.graphs import from_networkx, graph_of, scores
 
 
 def planted(groups, seed, leaves=(8, 13), members=(6, 9), noise=0.0):
@@ -185,3 +185,9 @@ def test_refusals(ring):
     )
     with pytest.raises(pm.PlexmineError, match="longer period"):
         pm.roles(decades, every="day")
+
+
+def test_one_role_is_settled_from_the_start():
+    found = pm.roles(from_networkx(nx.karate_club_graph()), roles=1)
+    assert found.summary["converged"]
+    assert not any("settled" in note for note in found.notes)

@@ -14,6 +14,8 @@ MOST_ROLES = 12
 
 _SAMPLE = 3000
 _ITERATIONS = 2000
+# One role is the leading singular vector, which is the start. Steps that begin at nothing never seem to shrink.
+_ITERATIONS_FOR_ONE = 20
 _TOLERANCE = 1e-3
 _BITS = range(1, 8)
 # The divergence reads features as counts, so it needs a scale: those of the average node add up to this.
@@ -44,7 +46,7 @@ def factorise(features: NDArray[Any], count: int | None, seed: int) -> Factors:
                 n_components=roles,
                 init="nndsvda",
                 tol=_TOLERANCE,
-                max_iter=_ITERATIONS,
+                max_iter=_ITERATIONS if roles > 1 else _ITERATIONS_FOR_ONE,
                 random_state=seed % 2**32,
             )
             lengths = np.linalg.norm(definitions, axis=1)
