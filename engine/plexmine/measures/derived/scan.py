@@ -124,7 +124,7 @@ def _rank(
         _subtract_marks(bounds, sums, source)
         sums[source] = np.inf
         for stretch in range(first // width, len(stretches.least)):
-            least = 2**63 - 1
+            least = np.int64(2**63 - 1)
             for other in _points_of(stretch, width, first, size):
                 least = min(least, np.float64(factor * products[other] + sums[other] + own).view(np.int64))
             stretches.least_bits[stretch] = least

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from plexmine.core.arrays import Adjacency, Ints
 from plexmine.core.kernels import lean_step
 from plexmine.core.row_scans import entry, prefetch, row
@@ -11,7 +9,7 @@ from plexmine.core.row_scans import entry, prefetch, row
 CACHE_BYTES = 1 << 20
 """In a smaller array, looking ahead costs more than it saves."""
 
-_ROWS, _LINKS = 6, 32
+_ROWS = 6
 
 
 @lean_step
@@ -22,12 +20,6 @@ def coming_rows(links: Adjacency, queue: Ints, head: Any, tail: Any) -> None:
         first = links.start[entry(queue, head + _ROWS)]
         prefetch(links.neighbours, first)
         prefetch(links.neighbours, first + 16)
-
-
-@lean_step
-def coming_neighbour(neighbours: Ints, link: Any) -> np.int64:
-    """The node that a pass over all links meets a little later."""
-    return np.int64(neighbours[min(link + np.uint64(_LINKS), np.uint64(len(neighbours) - 1))])
 
 
 @lean_step

@@ -64,7 +64,8 @@ def refined(
 
 def _anchored(block: Block, alike: Pairs, own: Matching) -> Matching:
     """These pairs, and the present ones that they leave. The nodes that have then lost their partners take any."""
-    some = _greedy(Pairs(*map(np.concatenate, zip(alike, (*own, np.zeros(len(own.rows))), strict=True))), block)
+    ends = np.r_[alike.sources, own.rows], np.r_[alike.targets, own.columns]
+    some = _greedy(Pairs(*ends, np.pad(alike.scores, (0, len(own.rows)))), block)
     rows, columns = _left_over(some, *block.shape)
     count = min(len(rows), len(columns))
     return Matching(np.r_[some.rows, rows[:count]], np.r_[some.columns, columns[:count]])
