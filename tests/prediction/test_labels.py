@@ -131,3 +131,14 @@ def test_what_cannot_be_predicted_is_refused(attribute, message):
 @pytest.mark.parametrize(("load", "least"), [(load_cora, 0.87), (load_caltech, 0.85)])
 def test_public_networks(data, load, least):
     assert pm.predict_labels(load(":memory:", data), attribute="truth").summary["accuracy"] > least
+
+
+def test_labels_that_occur_once_neither_mislead_the_model_nor_flatter_it():
+    """Half of the nodes have a label of their own, and the others share one with the rest of their clique."""
+    pairs = [(a, b) for a in range(240) for b in range(a + 1, a // 12 * 12 + 12)]
+    truth = [f"clique {node // 12}" if node % 2 else f"own {node}" for node in range(240)]
+    graph = graph_of(pairs, {"node": list(range(240)), "club": truth})
+    found = pm.predict_labels(graph, attribute="club", nodes=["1", "13"])
+    assert found.table.sort("node")["label"].to_list() == ["clique 0", "clique 1"]
+    assert found.summary["accuracy"] == pytest.approx(0.5, abs=0.03)
+    assert found["checks"]["confidence"].mean() == pytest.approx(0.5, abs=0.08)

@@ -199,11 +199,11 @@ def test_screening_keeps_the_best_pairs(shadowed, monkeypatch):
     assert pm.predict_links(shadowed, layer="friends", k=10).table.equals(every.table)
 
 
-def test_a_sample_of_the_examples_keeps_the_chances(monkeypatch):
-    monkeypatch.setattr(models, "_MOST_LINKS", 1000)
-    monkeypatch.setattr(models, "_MOST_OTHERS", 4000)
-    random = np.random.default_rng(1)
-    table = random.random((30_000, 1))
-    linked = random.random(30_000) < table[:, 0] / 2
-    model = models.Classifier("boosting", table, linked, np.ones(30_000), 0, votes=np.ones(1))
+def test_a_sample_of_the_examples_keeps_the_chances():
+    random = np.random.default_rng(0)
+    values = random.random(30_000)
+    every = candidates.Examples(values, values, random.random(30_000) < values / 2, np.ones(30_000))
+    values, _, linked, weights = every.thinned(2000, 3000, random)
+    assert (linked.sum(), len(linked)) == pytest.approx((2000, 5000), rel=0.1)
+    model = models.Classifier("boosting", values[:, None], linked, weights, 0, votes=np.ones(1))
     assert model.chances(np.array([[0.2], [0.5], [0.8]])) == pytest.approx([0.1, 0.25, 0.4], abs=0.04)

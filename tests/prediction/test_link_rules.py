@@ -234,3 +234,17 @@ def test_the_pairs_put_forward_begin_the_list_of_all(demo, body):
         few, every = (grounder.supported(rule, most) for most in (200, 300**2))
     assert len(every) > 1000
     assert few.tolist() == every[:200].tolist()
+
+
+def test_a_node_without_tags_is_neither_like_nor_unlike_another():
+    graph = graph_of([(0, 1)], {"node": [0, 1, 2, 3], "skills": [["go", "sql"], None, ["sql", "ml", "c"], []]})
+    pairs = pl.DataFrame({"source": [0, 1, 2, 0], "target": [2, 2, 3, 3]})
+    for rule in ("same", "not same"):
+        found = pm.link_rules(graph, rules=f"1: {rule} skills implies default", pairs=pairs)
+        assert found.table["score"].to_list() == [0.25, 0, 0, 0]
+
+
+def test_transitivity_is_not_proposed_at_the_cost_of_pairs():
+    graph = from_networkx(nx.powerlaw_cluster_graph(120, 8, 0.8, seed=0))
+    found = pm.link_rules(graph, max_pairs=6300)
+    assert found.summary["candidates"] == 120 * 119 // 2 - graph.edges().height

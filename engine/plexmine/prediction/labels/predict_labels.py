@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
 from plexmine.attributed.features import Features, node_features
 from plexmine.core.arrays import Bools, Longs
@@ -22,7 +21,7 @@ from plexmine.errors import PlexmineError
 from plexmine.prediction.labels.classes import MISSING, classes_of
 from plexmine.prediction.labels.evidence import Surroundings
 from plexmine.prediction.labels.reasons import reasons_for
-from plexmine.prediction.labels.stacking import Tested, cross_validate
+from plexmine.prediction.labels.stacking import Tested, chances_of, cross_validate
 
 
 @analysis
@@ -66,7 +65,7 @@ def predict_labels(
     with libraries_on_one_thread():
         tested = cross_validate(surroundings, codes, len(labels), folds, seed)
         sources, pieces, effects = surroundings.evidence(codes, asked, tested.spread[asked])
-        chances = softmax(pieces @ tested.weights, axis=1)
+        chances = chances_of(pieces, tested.weights, codes)
         chosen = chances.argmax(axis=1)
         lifts = (pieces[np.arange(len(asked)), chosen] - pieces.mean(axis=1)) * tested.weights
     margins = {source: lifts[:, np.array(sources) == source].sum(axis=1) for source in dict.fromkeys(sources)}

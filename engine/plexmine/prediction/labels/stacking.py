@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from plexmine.core.arrays import Floats, Longs
+from plexmine.core.arrays import Bools, Floats, Longs
 from plexmine.core.threads import map_tasks
 from plexmine.prediction.labels.classes import MISSING
 from plexmine.prediction.labels.evidence import Surroundings
@@ -27,6 +27,18 @@ class Tested(NamedTuple):
     """What reaches each node from all labels."""
 
 
+class _Lessons(NamedTuple):
+    """Evidence about nodes whose labels were hidden."""
+
+    pieces: Any
+    codes: Longs
+    is_shown: Bools
+    """Whether another node showed the same label."""
+
+    def part(self, first: int, stop: int | None) -> "_Lessons":
+        return _Lessons._make(each[first:stop].copy() for each in self)
+
+
 def cross_validate(surroundings: Surroundings, codes: Longs, classes: int, count: int, seed: int) -> Tested:
     """Nested: the weights for a fold come from evidence about the others, made with both folds hidden.
 
@@ -37,30 +49,42 @@ def cross_validate(surroundings: Surroundings, codes: Longs, classes: int, count
     samples = [fold[: max(_MOST_CELLS // classes, 500) // len(folds) + 1] for fold in folds]
     places, spreads = range(len(folds)), surroundings.spread_by_fold(codes, classes, folds)
 
-    def evidence(hidden: Sequence[int], asked: Sequence[Longs]) -> Any:
+    def evidence(hidden: Sequence[int], nodes: Longs) -> _Lessons:
         shown = codes.copy()
         shown[np.concatenate([folds[fold] for fold in hidden])] = MISSING
-        nodes, nothing = np.concatenate(asked), np.zeros((sum(map(len, asked)), classes), np.float32)
+        nothing = np.zeros((len(nodes), classes), np.float32)
         spread = sum((spreads[fold].take(nodes, axis=0) for fold in places if fold not in hidden), nothing)
-        return surroundings.evidence(shown, nodes, spread)[1]
+        is_shown = np.bincount(shown + 1, minlength=classes + 1)[1:] > 0
+        return _Lessons(surroundings.evidence(shown, nodes, spread)[1], codes[nodes], is_shown[codes[nodes]])
 
-    def of_pair(pair: tuple[int, int]) -> list[Any]:
-        return np.split(evidence(pair, [samples[fold] for fold in pair]), [len(samples[pair[0]])])
+    def of_pair(pair: tuple[int, int]) -> tuple[_Lessons, _Lessons]:
+        both, middle = evidence(pair, np.concatenate([samples[fold] for fold in pair])), len(samples[pair[0]])
+        return both.part(0, middle), both.part(middle, None)
 
     pairs = list(combinations(places, 2))
     inner = dict(zip(pairs, map_tasks(of_pair, pairs, "Gathering evidence"), strict=True))
 
-    def of_fold(fold: int) -> tuple[Any, Any]:
+    def of_fold(fold: int) -> tuple[_Lessons, Any]:
         others = [other for other in places if other != fold]
-        pieces = [inner[other, fold][0] if other < fold else inner[fold, other][1] for other in others]
-        weights = weigh(np.concatenate(pieces), codes[np.concatenate([samples[other] for other in others])])
-        own = evidence([fold], [folds[fold]])
-        return own[: len(samples[fold])].copy(), softmax(own @ weights, axis=1)
+        weights = _learnt([inner[other, fold][0] if other < fold else inner[fold, other][1] for other in others])
+        own = evidence([fold], folds[fold])
+        return own.part(0, len(samples[fold])), chances_of(own.pieces, weights, np.delete(codes, folds[fold]))
 
-    pieces, chances = zip(*map_tasks(of_fold, places, "Cross-validating"), strict=True)
-    return Tested(
-        weigh(np.concatenate(pieces), codes[np.concatenate(samples)]), folds, list(chances), spreads.sum(axis=0)
-    )
+    lessons, chances = zip(*map_tasks(of_fold, places, "Cross-validating"), strict=True)
+    return Tested(_learnt(lessons), folds, list(chances), spreads.sum(axis=0))
+
+
+def chances_of(pieces: Any, weights: Floats, shown: Longs) -> Any:
+    """By node and class. A label that no `shown` node has is about as likely as one that occurs once (Good 1953)."""
+    sizes = np.bincount(shown[shown != MISSING], minlength=pieces.shape[1])
+    scores = np.where(sizes > 0, pieces @ weights, -np.inf)
+    return softmax(scores, axis=1) * (1 - np.count_nonzero(sizes == 1) / (sizes.sum() + 1))
+
+
+def _learnt(lessons: Sequence[_Lessons]) -> Floats:
+    """A label that was nowhere to be seen would teach that the less speaks for a label, the likelier it is."""
+    pieces, codes, is_shown = map(np.concatenate, zip(*lessons, strict=True))
+    return weigh(pieces[is_shown], codes[is_shown])
 
 
 def weigh(pieces: Any, codes: Longs) -> Floats:
@@ -73,7 +97,7 @@ def weigh(pieces: Any, codes: Longs) -> Floats:
     flat, neutral = pieces.reshape(-1, count), np.eye(count)[0]
 
     def cost(weights: Floats) -> tuple[float, Any]:
-        logs = log_softmax((flat @ weights).reshape(len(codes), -1), axis=1)
+        logs = log_softmax((flat @ weights).reshape(pieces.shape[:2]), axis=1)
         return _SHRINKING / 2 * ((weights - neutral) ** 2).sum() - logs[rows, codes].sum(), np.exp(logs)
 
     weights: Floats = neutral

@@ -7,7 +7,7 @@ import polars as pl
 
 from plexmine.core.arrays import Bools, Floats, Ints, Longs
 from plexmine.measures.similarity.best_pairs import Pairs, ends_of
-from plexmine.prediction.links.known import Known, arc_codes, distinct
+from plexmine.prediction.links.known import Known, among, arc_codes, distinct
 from plexmine.prediction.links.scores import Attachment, Neighbourhood, Score, Walking, joined
 from plexmine.prediction.links.splits import Split
 from plexmine.prediction.links.walks import SHORTEST, Walks
@@ -23,6 +23,13 @@ class Examples(NamedTuple):
     linked: Bools
     weights: Floats
     """How many pairs each stands for."""
+
+    def thinned(self, links: int, others: int, random: np.random.Generator) -> "Examples":
+        """At most about so many of each kind, which stand for all."""
+        counts = np.bincount(self.linked, minlength=2).clip(1)
+        chances = np.minimum([others, links] / counts, 1)[self.linked.astype(np.intp)]
+        kept = random.random(len(chances)) < chances
+        return Examples._make(column[kept] for column in self._replace(weights=self.weights / chances))
 
 
 def open_count(known: Known) -> int:
@@ -81,7 +88,7 @@ def examples_of(split: Split, most: int, random: np.random.Generator) -> Example
     count = open_count(known)
     if count <= most:
         sources, targets = all_open(known)
-        return Examples(sources, targets, np.isin(known.codes(sources, targets), hidden), np.ones(count))
+        return Examples(sources, targets, among(known.codes(sources, targets), hidden), np.ones(count))
     near = np.setdiff1d(known.codes(*shortlist(known, None, most // 6 + 1)), hidden, assume_unique=True)
     far_count, taken = count - len(near) - len(hidden), np.sort(np.r_[near, hidden])
     far = _drawn(known, taken, min(most // 3 + 1, far_count), far_count, random)
@@ -125,5 +132,5 @@ def _drawn(known: Known, taken: Longs, wanted: int, available: int, random: np.r
     while len(found) < wanted:
         sources, targets = (random.choice(pool, wanted + 100) for pool in pools)
         codes = known.codes(sources, targets)[known.is_open(sources, targets)]
-        found = distinct(np.r_[found, codes[~np.isin(codes, taken)]])
+        found = distinct(np.r_[found, codes[~among(codes, taken)]])
     return random.permutation(found)[:wanted]

@@ -173,6 +173,10 @@ def arc_codes(sources: Any, targets: Any) -> Longs:
     return codes
 
 
+def among(codes: Longs, others: Longs) -> Any:
+    return pl.Series(codes).is_in(pl.Series(others).implode()).to_numpy()
+
+
 def distinct(codes: Longs) -> Longs:
     return pl.Series(codes).unique().sort().to_numpy()
 

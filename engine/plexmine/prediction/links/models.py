@@ -12,7 +12,6 @@ from plexmine.core.threads import libraries_on_one_thread, map_ranges
 # Learners split badly when the links weigh next to nothing. The odds are put right afterwards.
 _OTHERS_A_LINK = 20
 _ROWS_A_TASK = 50_000
-_MOST_LINKS, _MOST_OTHERS = 20_000, 50_000
 _LEVELS = 63
 
 LogOdds = Callable[[Any], Any]
@@ -37,8 +36,7 @@ class Classifier:
         import sklearn.ensemble  # noqa: F401  (only the thread pools that are loaded can be limited)
 
         self._thinning = min(_OTHERS_A_LINK * weights[linked].sum() / weights[~linked].sum(), 1)
-        table, linked, weights = _sampled(table, linked, np.where(linked, weights, weights * self._thinning), seed)
-        weights /= weights[linked].mean()
+        weights = np.where(linked, weights, weights * self._thinning) / weights[linked].mean()
         leaves = int(np.clip(math.sqrt(linked.sum()) / 4, 4, 16))
         with libraries_on_one_thread():
             if kind == "tree":
@@ -61,13 +59,6 @@ class Classifier:
         pieces = map_ranges(log_odds, len(table), _ROWS_A_TASK, "Scoring pairs")
         odds: Floats = np.exp(np.concatenate(pieces).clip(-700, 700)) * self._thinning
         return odds / (1 + odds)
-
-
-def _sampled(table: Any, linked: Bools, weights: Floats, seed: int) -> tuple[Any, Bools, Floats]:
-    """A limited number of links and of others, which weigh as much as all."""
-    chances = np.minimum(np.where(linked, _MOST_LINKS / linked.sum(), _MOST_OTHERS / (~linked).sum()), 1)
-    kept = np.random.default_rng(seed).random(len(linked)) < chances
-    return table[kept], linked[kept], (weights / chances)[kept]
 
 
 def _mean(first: LogOdds, second: LogOdds) -> LogOdds:

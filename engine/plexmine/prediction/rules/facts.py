@@ -12,7 +12,7 @@ from plexmine.core.graph import Graph
 from plexmine.core.notes import collecting, note
 from plexmine.errors import PlexmineError, unknown
 from plexmine.measures.similarity.best_pairs import ends_of
-from plexmine.prediction.links.known import Nodes, distinct, known_of
+from plexmine.prediction.links.known import Nodes, among, distinct, known_of
 from plexmine.prediction.rules.syntax import Atom
 from plexmine.quoting import identifier, literal
 
@@ -67,10 +67,6 @@ class Facts:
         return [(replace(self, links=self.links | {self.layer: a}), b) for a, b in zip(left, hidden, strict=True)]
 
 
-def among(codes: Longs, others: Longs) -> Any:
-    return pl.Series(codes).is_in(pl.Series(others).implode()).to_numpy()
-
-
 def facts_of(graph: Graph, layer: str, *, directed: bool, soft_links: bool) -> Facts:
     with collecting():  # it would say that direction is ignored
         nodes = known_of(graph, "link_rules", layer, [], None).nodes
@@ -98,15 +94,18 @@ def trait_of(atom: Atom) -> Trait | None:
 
 
 def read_traits(graph: Graph, atoms: Sequence[Atom]) -> dict[Trait, pl.Series]:
-    """Codes or lists of tags for `same`, standard scores for `similar`, and 0 or 1 for a comparison."""
+    """Codes or lists of codes for `same`, standard scores for `similar`, and 0 or 1 for a comparison."""
     traits, known = {}, graph.contents.node_attributes
     for trait in dict.fromkeys(filter(None, map(trait_of, atoms))):
         kind, name, value = trait
         if name not in known:
             raise unknown("attribute", name, known)
         values = graph.node_columns(f"nodes.{identifier(name)}").to_series()
-        if kind == "same":
-            traits[trait] = values.list.unique() if values.dtype == pl.List else values.rank("dense").cast(pl.Int32)
+        if kind == "same" and values.dtype == pl.List:
+            tags = values.explode(empty_as_null=False).drop_nulls().unique().sort()
+            traits[trait] = values.cast(pl.List(pl.Enum(tags))).to_physical().cast(pl.List(pl.Int32)).list.unique()
+        elif kind == "same":
+            traits[trait] = values.rank("dense").cast(pl.Int32)
         elif kind == "similar":
             traits[trait] = _standard_scores(values)
         else:

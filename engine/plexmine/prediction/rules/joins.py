@@ -124,8 +124,10 @@ class Chain:
         if atom.kind == "similar":
             return f"(CASE WHEN abs({first} - {others[0]}) > 1 THEN 0 ELSE 1 - abs({first} - {others[0]}) END)"
         if column.dtype == pl.List:
-            shared, lengths = f"len(list_intersect({first}, {others[0]}))", f"len({first}), len({others[0]})"
-            return f"({shared} / nullif(least({lengths}), 0))"
+            # On short lists this is several times quicker than list_intersect, which builds a table for each row.
+            shared = f"len(list_filter({first}, lambda tag: list_contains({others[0]}, tag)))"
+            lengths = f"len({first})", f"len({others[0]})"
+            return f"(CASE WHEN {' * '.join(lengths)} > 0 THEN {shared} / least({', '.join(lengths)}) END)"
         return f"CAST({first} = {others[0]} AS INTEGER)" if others else first
 
     def _bind_any(self, variable: str) -> None:

@@ -17,10 +17,11 @@ from plexmine.core.threads import libraries_on_one_thread
 from plexmine.errors import PlexmineError, listing, unknown
 from plexmine.measures.similarity.best_pairs import ends_of
 from plexmine.measures.similarity.node_similarity import asked_for
+from plexmine.prediction.links.known import among
 from plexmine.prediction.links.quality import Ranking
 from plexmine.prediction.requests import names_of
-from plexmine.prediction.rules.candidates import is_searchable
-from plexmine.prediction.rules.facts import Facts, among, facts_of, read_traits, trait_of
+from plexmine.prediction.rules.candidates import affordable
+from plexmine.prediction.rules.facts import Facts, facts_of, read_traits, trait_of
 from plexmine.prediction.rules.grounding import Grounder
 from plexmine.prediction.rules.model import Inferred, infer, with_weights
 from plexmine.prediction.rules.proposals import likenesses, propose
@@ -77,11 +78,7 @@ def link_rules(
 
     def solved(facts: Facts, asked: Longs | None) -> tuple[list[Rule], Inferred]:
         grounder.use(facts)
-        tried = given or [
-            rule
-            for rule in propose(grounder, alike, traits, seed)
-            if len(rule.variables) == 2 or is_searchable(grounder, rule, max_pairs)
-        ]
+        tried = given or affordable(grounder, propose(grounder, alike, traits, seed), max_pairs)
         weighted = with_weights(grounder, facts, _with_prior(tried, facts.layer), max_pairs, seed, prune=not given)
         return weighted, infer(grounder, facts, weighted, max_pairs, asked)
 

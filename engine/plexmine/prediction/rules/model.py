@@ -11,9 +11,10 @@ from plexmine.core.arrays import Floats, Longs
 from plexmine.core.notes import warn
 from plexmine.core.progress import Progress
 from plexmine.errors import PlexmineError
+from plexmine.prediction.links.known import among
 from plexmine.prediction.rules.candidates import choose_pairs
 from plexmine.prediction.rules.energy import Energy, Field, field_of, side_by_side
-from plexmine.prediction.rules.facts import Facts, among
+from plexmine.prediction.rules.facts import Facts
 from plexmine.prediction.rules.grounding import FIRST_CEILING, Grounder
 from plexmine.prediction.rules.learning import learn_weights
 from plexmine.prediction.rules.syntax import Rule

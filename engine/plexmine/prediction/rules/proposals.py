@@ -9,8 +9,8 @@ import polars as pl
 from plexmine.core.graph import Graph
 from plexmine.core.selectors import chosen_attributes, describe_nodes
 from plexmine.errors import PlexmineError
-from plexmine.prediction.links.known import distinct
-from plexmine.prediction.rules.facts import Facts, Trait, among
+from plexmine.prediction.links.known import among, distinct
+from plexmine.prediction.rules.facts import Facts, Trait
 from plexmine.prediction.rules.grounding import Grounder
 from plexmine.prediction.rules.syntax import Atom, Rule
 
