@@ -41,7 +41,7 @@ def first_guesses(skeleton: "csr_array", size: int, power: int) -> list[Floats]:
         def misses(values: Floats) -> Floats:
             """In standard deviations, roughly. Where the stars say little, the rows fall evenly."""
             expected = _expected_stars(shaped(affinity, *values), power, len(rays))
-            return np.r_[(np.log1p(expected) - np.log1p(stars)) * np.sqrt(stars[0]) / rays, values[2:]]
+            return np.append((np.log1p(expected) - np.log1p(stars)) * np.sqrt(stars[0]) / rays, values[2:])
 
         start, *bounds = np.array([[-0.1, 0.5, 0], [-8, _LEAST_SKEW, -3], [2, 4, 3]])[:, : len(rays)]
         start[0] = np.clip(math.log(stars[0] + 1) / power - math.log(shaped(affinity, 0, start[1]).sum()), -7, 1)

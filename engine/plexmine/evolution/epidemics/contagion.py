@@ -61,7 +61,7 @@ def _add_up(start: Longs, rates: Floats, totals: Floats) -> bool:
 
 
 @lean_step
-def _next_hit(contagion: Contagion, node: int, link: int, exposure: float) -> tuple[int, float]:
+def _next_hit(contagion: Contagion, node: np.uint32, link: int, exposure: float) -> tuple[int, float]:
     """The node's link, from this one on, within which so much of its exposure has gone by; and that at its end."""
     start, _, exposures, so_far = contagion
     first, end = start[node], start[node + 1]
