@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 
 import plexmine as pm
 from plexmine.communities.covers.completing import completed
+from plexmine.communities.covers.node_sets import NodeSets
 from plexmine.communities.evaluation.agreement import partition_agreement
 from plexmine.communities.seeded import covering
-from plexmine.communities.seeded.growth import Goal, Grower, Terrain
+from plexmine.communities.seeded.grower import Goal, Grower
+from plexmine.communities.seeded.growth import Terrain
 from tests.communities.covers import cover_frame, groups_of, matrix_of, planted_cover
 from tests.communities.partition_inputs import assortative, graph_from, karate, labels_of, planted
 from tests.support.graphs import from_networkx, graph_of
@@ -80,7 +82,15 @@ def test_searches_equal_their_plain_definitions(measure, alpha):
 def test_qualities_equal_their_definitions(seed, group):
     matrix = matrix_of(nx.connected_watts_strogatz_graph(20, 4, 0.2, seed=seed))
     expected = [value(matrix.toarray(), group, measure) for measure in "rml"]
-    assert grower_on(matrix).qualities(list(group)) == pytest.approx(expected)
+    _, values = grower_on(matrix).grow_each(NodeSets.of([len(group)], list(group)), Goal("r", len(group)))
+    assert values[0] == pytest.approx(expected)
+
+
+@every_measure
+def test_many_seeds_at_once_give_what_each_gives_alone(measure):
+    grower = grower_on(karate())
+    found, _ = grower.grow_each(NodeSets.of([1] * 34, range(34)), Goal(measure))
+    assert [sorted(each) for each in found] == [grower.grow([node], Goal(measure)).tolist() for node in range(34)]
 
 
 def test_mr_his_club_has_the_known_values():
@@ -157,3 +167,24 @@ def test_the_leaves_that_a_full_community_leaves_out_do_not_each_grow_it_again(n
     assert found.table["node"].n_unique() == len(network)
     assert set(range(200)) <= set(groups_of(found)[0]) <= set(range(201))
     assert any("max_size" in text for text in found.notes)
+
+
+@pytest.mark.parametrize("alpha", [0.7, 1.0, 1.2])
+def test_no_neighbour_is_overlooked_among_hundreds(alpha):
+    links = matrix_of(nx.powerlaw_cluster_graph(600, 3, 0.7, seed=1))
+    grower, strength = grower_on(links), links.sum(axis=1)
+    for start in range(0, 600, 50):
+        inside = np.isin(np.arange(600), grower.grow([start], Goal("fitness", alpha=alpha)))
+        pull, volume = links @ inside, strength[inside].sum()
+        inner = pull[inside].sum() / 2
+        joined = ((inner + pull) / (volume + strength) ** alpha)[~inside]
+        assert joined.max(initial=0) <= inner / volume**alpha * (1 + 1e-9)
+
+
+def test_lfm_refuses_once_its_communities_prove_large(monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0")
+    stars = pm.load(":memory:", edges="SELECT range AS source, -1 - range % 6 AS target FROM range(7000)")
+    with pytest.raises(pm.PlexmineError, match=r"would take one core about .* Lower max_size"):
+        pm.lfm(stars)
+    monkeypatch.delenv("PLEXMINE_HOURS")
+    assert pm.lfm(stars).summary["communities"] == 6

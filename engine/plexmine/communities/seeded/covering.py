@@ -7,8 +7,10 @@ import numpy as np
 
 from plexmine.communities.covers.node_sets import NodeSets, uncontained
 from plexmine.communities.incidence import incidence, similar_rows
-from plexmine.communities.seeded.growth import Goal, Grower, Terrain
+from plexmine.communities.seeded.grower import Goal, Grower
+from plexmine.communities.seeded.growth import Terrain
 from plexmine.core.arrays import Bools, Ints
+from plexmine.core.checks import require_time
 from plexmine.core.notes import note
 from plexmine.core.progress import Progress
 from plexmine.core.stopping import stoppable
@@ -16,6 +18,9 @@ from plexmine.core.threads import run_workers
 
 # Small communities grow faster than threads can take turns.
 _NODES_WORTH_THREADS = 5000
+_SECONDS_A_MEMBER_AND_NEIGHBOUR = 2e-10
+_LARGE = 1000
+_SAMPLE = 5
 
 
 def grow_from_seeds(terrain: Terrain, seeds: Any, goal: Goal, label: str) -> NodeSets:
@@ -25,7 +30,7 @@ def grow_from_seeds(terrain: Terrain, seeds: Any, goal: Goal, label: str) -> Nod
     """
     seeds, covered = np.asarray(seeds, np.int32), np.zeros(len(terrain.strength), np.bool_)
     waiting, lock, early, due = iter(range(len(seeds))), threading.Lock(), dict[int, Ints | None](), 0
-    accepted: list[Ints] = []
+    accepted, pace = list[Ints](), _Pace(terrain, len(seeds), label)
 
     def work(stop: Bools, failed: threading.Event) -> None:
         nonlocal due
@@ -41,7 +46,8 @@ def grow_from_seeds(terrain: Terrain, seeds: Any, goal: Goal, label: str) -> Nod
                 while due in early:
                     if (members := early.pop(due)) is not None and not covered[seeds[due]]:
                         accepted.append(members)
-                        progress.advance(int((~covered[members]).sum()))
+                        progress.advance(new := int((~covered[members]).sum()))
+                        pace.check(members, new)
                         covered[members] = True
                     due += 1
 
@@ -51,6 +57,27 @@ def grow_from_seeds(terrain: Terrain, seeds: Any, goal: Goal, label: str) -> Nod
     if goal.max_size and any(len(members) >= goal.max_size for members in accepted):
         note(f"Some communities' growth stopped at max_size, which is {goal.max_size:,} members.")
     return NodeSets.of_arrays(accepted)
+
+
+class _Pace:
+    """How large communities grow shows only in growing them, so the first large ones give the estimate."""
+
+    def __init__(self, terrain: Terrain, seeds: int, label: str) -> None:
+        self._start, self._seeds, self._label = terrain.links.start, seeds, label
+        self._seconds, self._grown, self._large, self._covered = 0.0, 0, 0, 0
+
+    def check(self, members: Ints, newly_covered: int) -> None:
+        self._grown += 1
+        self._covered += newly_covered
+        if len(members) < _LARGE or self._large == _SAMPLE:
+            return
+        size = len(self._start) - 1
+        neighbours = min(int((self._start[members + 1] - self._start[members]).sum()), size)
+        self._seconds += len(members) * neighbours * _SECONDS_A_MEMBER_AND_NEIGHBOUR
+        self._large += 1
+        if self._large == _SAMPLE:
+            seconds = self._seconds * min(size / self._covered, self._seeds / self._grown)
+            require_time(seconds, self._label, "Its communities grow large. Lower max_size, or use copra or leiden.")
 
 
 def _with_dependants(terrain: Terrain, members: Ints) -> Ints:

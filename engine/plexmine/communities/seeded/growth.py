@@ -1,22 +1,20 @@
 """Growing one community greedily by a local measure. Only its members and their neighbours are ever looked at."""
 
 import math
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, kernel_array
-from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.kernels import inlined_step, lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Measure: TypeAlias = Literal["r", "m", "l", "ensemble"]
-
 # M rises and falls with LFM's fitness at an exponent of 1, so they are one search.
 _R, _L, _M, _FITNESS = range(4)
-_MEASURES = {"r": _R, "l": _L, "m": _M, "fitness": _FITNESS}
+MEASURES = {"r": _R, "l": _L, "m": _M, "fitness": _FITNESS}
 _OUTSIDE, _MEMBER, _START = range(3)
 _RISE = 1 + 1e-12
 _STRETCH = 64
@@ -36,7 +34,7 @@ class Terrain(NamedTuple):
         return Terrain(Adjacency.of(whole), kernel_array(whole.sum(axis=1), np.float64))
 
 
-class _Seen(NamedTuple):
+class Seen(NamedTuple):
     """The nodes met so far, by the slots that they got in turn. Slot 0 is not used."""
 
     slot: Ints
@@ -52,17 +50,15 @@ class _Seen(NamedTuple):
     barred: Ints
     """The last step at which it could not leave, because that would cut off others."""
     queue: Ints
+    most_inner: Floats
+    """For each stretch of slots, a bound on `inner` of the nodes outside."""
+    most_share: Floats
+    """The same for `inner / strength`."""
+    members: Ints
+    """How many each stretch has."""
 
 
-class Goal(NamedTuple):
-    measure: Measure | Literal["fitness"]
-    max_size: int | None = None
-    min_size: int = 1
-    alpha: float = 1.0
-    """The exponent of the volume in the fitness."""
-
-
-class _Rule(NamedTuple):
+class Rule(NamedTuple):
     measure: int
     least: int
     most: int
@@ -79,39 +75,8 @@ class _Totals(NamedTuple):
     slots: int
 
 
-class Grower:
-    """Room for one thread's searches. The system provides its memory only as it is touched."""
-
-    def __init__(self, terrain: Terrain, stop: Bools) -> None:
-        kinds: tuple[Any, ...] = (np.int32,) * 3 + (np.float64,) * 2 + (np.int32,) * 4
-        self._seen = _Seen(*(np.zeros(len(terrain.strength) + 1, kind) for kind in kinds))
-        self._terrain, self._stop = terrain, stop
-
-    def grow(self, starts: Any, goal: Goal) -> Ints:
-        """The community around these distinct nodes, in rising order. The ensemble's are in two of the three."""
-        most = goal.max_size or len(self._seen.slot)
-        if goal.measure == "ensemble":
-            found = [self.grow(starts, goal._replace(measure=each)) for each in ("r", "m", "l")]
-            nodes, times = np.unique(np.hstack(found), return_counts=True)
-            agreed = np.argsort(-times - np.isin(nodes, starts), kind="stable")
-            return np.sort(nodes[agreed[: max(min((times > 1).sum(), most), len(starts), goal.min_size)]])
-        size = self._search(starts, _Rule(_MEASURES[goal.measure], goal.min_size, most, goal.alpha)).size
-        return np.sort(self._seen.queue[:size])
-
-    def qualities(self, members: Any) -> tuple[float | None, float | None, float | None]:
-        """R, M and L, as `community_quality` gives them."""
-        totals = self._search(members, _Rule(_R, 0, 0, 1.0))
-        if totals.volume == 0:
-            return None, None, None
-        cut = totals.volume - 2 * totals.inside
-        return _value(totals, _R, 1.0), totals.inside / cut if cut else math.inf, _value(totals, _L, 1.0)
-
-    def _search(self, starts: Any, rule: _Rule) -> _Totals:
-        return _grow(self._terrain, self._seen, kernel_array(starts, np.int32), rule, self._stop)
-
-
 @lean_kernel
-def _grow(terrain: Terrain, seen: _Seen, starts: Ints, rule: _Rule, stop: Bools) -> _Totals:
+def grow(terrain: Terrain, seen: Seen, starts: Ints, rule: Rule, stop: Bools) -> _Totals:
     """Add nodes while that gains, then remove some, and so on. The members end up at the front of `seen.queue`.
 
     Under R no node leaves, and under the fitness nodes may leave after each one that joins.
@@ -136,6 +101,8 @@ def _grow(terrain: Terrain, seen: _Seen, starts: Ints, rule: _Rule, stop: Bools)
             break
         else:
             leaving, changed = not leaving, np.bool_(False)
+    for index in range(totals.slots // _STRETCH + 1):
+        seen.most_inner[index] = seen.most_share[index] = seen.members[index] = 0
     count = 0
     for slot in range(1, totals.slots):
         seen.slot[seen.node[slot]], seen.queue[count] = 0, seen.node[slot]
@@ -144,7 +111,16 @@ def _grow(terrain: Terrain, seen: _Seen, starts: Ints, rule: _Rule, stop: Bools)
 
 
 @lean_step
-def _value(totals: _Totals, measure: int, alpha: float) -> float:
+def local_modularities(totals: _Totals) -> tuple[float, float, float]:
+    """R, M and L, as `community_quality` gives them, with NaN for its nulls."""
+    if totals.volume == 0:
+        return np.nan, np.nan, np.nan
+    m = totals.inside / (totals.volume - 2 * totals.inside)
+    return _value(totals, np.int64(_R), 1.0), m, _value(totals, np.int64(_L), 1.0)
+
+
+@lean_step
+def _value(totals: _Totals, measure: Any, alpha: float) -> float:
     cut = totals.volume - 2 * totals.inside
     if totals.inside == 0:
         return 0.0
@@ -157,7 +133,7 @@ def _value(totals: _Totals, measure: int, alpha: float) -> float:
 
 @lean_step
 def _best_move(
-    terrain: Terrain, seen: _Seen, totals: _Totals, leaving: Any, rule: _Rule, step: Any
+    terrain: Terrain, seen: Seen, totals: _Totals, leaving: Any, rule: Rule, step: Any
 ) -> tuple[Any, _Totals]:
     """The slot that raises the measure most by joining or by leaving, or 0. The first that was met wins ties."""
     measure, least, most, alpha = rule
@@ -166,9 +142,11 @@ def _best_move(
     if totals.size < least:
         bar = -1.0
     stop = totals.slots if (totals.size > least if leaving else totals.size < most) else 0
-    for first in range(1, stop, _STRETCH):
+    for index in range((stop + _STRETCH - 1) // _STRETCH):
+        if not (seen.members[index] > 0 if leaving else _may_join(seen, index, best, totals, rule, bar * scale)):
+            continue
         # A hub brings very many slots. Without a branch, a stretch of them is ruled out in a few vectors.
-        stretch, hopeful = range(np.uint64(first), np.uint64(min(first + _STRETCH, stop))), 0
+        stretch, hopeful = _stretch(index, stop), 0
         for at in stretch:
             hopeful += _may_gain(seen, at, best, totals, rule, leaving, bar * scale)
         if not hopeful:
@@ -187,18 +165,45 @@ def _best_move(
     return best, totals
 
 
-@lean_step
-def _may_gain(seen: _Seen, at: Any, best: Any, totals: _Totals, rule: _Rule, leaving: Any, scaled_bar: float) -> Any:
-    """Under M and the fitness, a cheap lower bound on volume ** alpha rules out nearly all but ties with the best."""
+@inlined_step
+def _stretch(index: Any, slots: Any) -> range:
+    return range(np.uint64(max(index * _STRETCH, 1)), np.uint64(min((index + 1) * _STRETCH, slots)))
+
+
+@inlined_step
+def _may_pass(totals: _Totals, alpha: float, inner: float, strength: float, scaled_bar: float) -> Any:
+    """Under M and the fitness, Bernoulli's bound on volume ** alpha rules out nearly all but ties with the best."""
+    base = totals.volume + max(1 - alpha, 0.0) * strength
+    return (totals.inside + inner) * base > scaled_bar * (base + alpha * strength)
+
+
+@inlined_step
+def _may_gain(seen: Seen, at: Any, best: Any, totals: _Totals, rule: Rule, leaving: Any, scaled_bar: float) -> Any:
     wanted, sign = (_MEMBER, -1.0) if leaving else (_OUTSIDE, 1.0)
-    inside, volume = totals.inside + sign * seen.inner[at], totals.volume + sign * seen.strength[at]
-    above = inside * volume > scaled_bar * (volume + rule.alpha * (volume - totals.volume))
+    above = _may_pass(totals, rule.alpha, sign * seen.inner[at], sign * seen.strength[at], scaled_bar)
     above &= (seen.inner[at] != seen.inner[np.uint64(best)]) | (seen.strength[at] != seen.strength[np.uint64(best)])
     return (above | (rule.measure < _M)) & (seen.state[at] == wanted) & (seen.inner[at] != 0)
 
 
-@lean_step
-def _met(terrain: Terrain, seen: _Seen, node: Any, totals: _Totals) -> _Totals:
+@inlined_step
+def _may_join(seen: Seen, index: Any, best: Any, totals: _Totals, rule: Rule, scaled_bar: float) -> Any:
+    """No node of a stretch passes unless one that reached both its bounds would, since the test is convex."""
+    inner, strength = seen.most_inner[index], seen.most_inner[index] / seen.most_share[index]
+    if rule.measure < _M or totals.size < rule.least:
+        return True
+    ties = rule.alpha <= 1 and inner == seen.inner[best] and strength == seen.strength[best]
+    return inner > 0 and not ties and _may_pass(totals, rule.alpha, inner, strength, scaled_bar)
+
+
+@inlined_step
+def _bound(seen: Seen, slot: Any) -> None:
+    index, inner = slot // np.uint32(_STRETCH), seen.inner[slot] * (seen.state[slot] == _OUTSIDE)
+    seen.most_inner[index] = max(seen.most_inner[index], inner)
+    seen.most_share[index] = max(seen.most_share[index], inner / max(seen.strength[slot], 1.0))
+
+
+@inlined_step
+def _met(terrain: Terrain, seen: Seen, node: Any, totals: _Totals) -> _Totals:
     inside, volume, core, size, boundary, slots = totals
     if seen.slot[node] == 0:
         seen.slot[node], seen.node[slots], seen.strength[slots] = slots, node, terrain.strength[node]
@@ -209,7 +214,7 @@ def _met(terrain: Terrain, seen: _Seen, node: Any, totals: _Totals) -> _Totals:
 
 
 @lean_step
-def _flip(terrain: Terrain, seen: _Seen, slot: Any, totals: _Totals, for_real: Any) -> _Totals:
+def _flip(terrain: Terrain, seen: Seen, slot: Any, totals: _Totals, for_real: Any) -> _Totals:
     """Let a node join or leave. A trial, which is flipped back, meets no new nodes."""
     links, node, sign = terrain.links, entry(seen.node, slot), 1 if seen.state[slot] == _OUTSIDE else -1
     core, boundary = totals.core, totals.boundary + sign * (seen.outside[slot] > 0)
@@ -223,11 +228,19 @@ def _flip(terrain: Terrain, seen: _Seen, slot: Any, totals: _Totals, for_real: A
         theirs = entry(seen.slot, other)
         seen.inner[theirs] += sign * links.weights[link]
         seen.outside[theirs] -= sign
+        if for_real:
+            _bound(seen, theirs)
         if seen.state[theirs] != _OUTSIDE:
             if seen.outside[theirs] == (sign < 0):
                 core, boundary = core + sign * _weight_to_core(links, seen, other), boundary - sign
             if for_real and seen.outside[theirs] == 1:
                 _mark_exit(links, seen, other)
+    if for_real:
+        index = slot // _STRETCH
+        seen.members[index] += sign
+        seen.most_inner[index] = seen.most_share[index] = 0
+        for at in _stretch(index, totals.slots):
+            _bound(seen, np.uint32(at))
     if for_real and sign > 0 and seen.outside[slot] == 1:
         _mark_exit(links, seen, node)
     inside, volume = totals.inside + sign * seen.inner[slot], totals.volume + sign * seen.strength[slot]
@@ -235,7 +248,7 @@ def _flip(terrain: Terrain, seen: _Seen, slot: Any, totals: _Totals, for_real: A
 
 
 @lean_step
-def _weight_to_core(links: Adjacency, seen: _Seen, node: Any) -> float:
+def _weight_to_core(links: Adjacency, seen: Seen, node: Any) -> float:
     weight = 0.0
     for link in row(links.start, node):
         theirs = entry(seen.slot, entry(links.neighbours, link))
@@ -245,14 +258,14 @@ def _weight_to_core(links: Adjacency, seen: _Seen, node: Any) -> float:
 
 
 @lean_step
-def _mark_exit(links: Adjacency, seen: _Seen, node: Any) -> None:
+def _mark_exit(links: Adjacency, seen: Seen, node: Any) -> None:
     for link in row(links.start, node):
         theirs = entry(seen.slot, entry(links.neighbours, link))
         seen.last_exit[theirs] |= seen.state[theirs] == _OUTSIDE
 
 
 @lean_step
-def _holds_together(terrain: Terrain, seen: _Seen, starts: int, gone: Any, totals: _Totals) -> bool:
+def _holds_together(terrain: Terrain, seen: Seen, starts: int, gone: Any, totals: _Totals) -> bool:
     """Whether each member can still be reached from a start."""
     links, count = terrain.links, 0
     if links.start[seen.node[gone] + 1] - links.start[seen.node[gone]] - seen.outside[gone] == 1:

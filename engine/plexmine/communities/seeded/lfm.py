@@ -6,7 +6,7 @@ import numpy as np
 
 from plexmine.communities.partition import cover_result
 from plexmine.communities.seeded.covering import distinct, grow_from_seeds
-from plexmine.communities.seeded.growth import Goal
+from plexmine.communities.seeded.grower import Goal
 from plexmine.communities.seeded.local import terrain_of
 from plexmine.core.graph import Graph
 from plexmine.core.options import Count, Range, Seed, Share

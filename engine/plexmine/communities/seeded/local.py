@@ -2,22 +2,26 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from plexmine.communities.covers.node_sets import NodeSets
 from plexmine.communities.partition import community_links, cover_result
-from plexmine.communities.seeded.growth import Goal, Grower, Measure, Terrain
-from plexmine.core.arrays import Bools, Ints
+from plexmine.communities.seeded.grower import Goal, Grower, Measure
+from plexmine.communities.seeded.growth import Terrain
+from plexmine.core.arrays import Bools, Floats, Ints
 from plexmine.core.graph import Graph
 from plexmine.core.notes import collecting, note
 from plexmine.core.options import Count
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
 from plexmine.core.stopping import stoppable
-from plexmine.core.threads import map_tasks
+from plexmine.core.threads import map_ranges
 from plexmine.errors import PlexmineError
+
+_SEEDS_A_TASK = 32
 
 
 @analysis
@@ -51,26 +55,35 @@ def local_community(
     if max_size and min_size > max_size:
         raise PlexmineError(f"min_size is {min_size:,}, and must be at most max_size, which is {max_size:,}.")
     terrain, starts = terrain_of(graph, "local_community"), _positions(graph, nodes)
-    seeds, local = list(starts[:, None]) if separately else [starts], threading.local()
-
-    def grow(seed: Ints, stop: Bools) -> tuple[Ints, tuple[float | None, ...]]:
-        if not hasattr(local, "grower"):
-            local.grower = Grower(terrain, stop)
-        members = local.grower.grow(seed, Goal(measure, max_size, min_size))
-        return members, local.grower.qualities(members)
-
-    found, _ = stoppable(lambda stop: map_tasks(lambda seed: grow(seed, stop), seeds, "local_community"))
-    sets = NodeSets.of_arrays([members for members, _ in found])
+    sets, values = _grown(terrain, starts, Goal(measure, max_size, min_size), separately)
     if max_size and sets.sizes.max() >= max_size:
         note(f"Growth stopped at max_size, which is {max_size:,} members.")
     start = sets.nodes == starts[sets.labels] if separately else np.isin(sets.nodes, starts)
     result = cover_result(graph, sets.nodes, sets.labels, columns={"start": start, "seed": sets.labels})
-    qualities = pl.DataFrame([each for _, each in found], dict.fromkeys("rml", pl.Float64), orient="row")
-    firsts = result.table.filter("start").unique("community", keep="first").sort("community")
-    order = firsts["seed"].to_numpy()
-    communities = firsts.select("community", start="node", size=pl.Series(sets.sizes[order])).hstack(qualities[order])
+    order = np.empty(len(values), np.int64)
+    order[result.table["community"].to_numpy()] = result.table["seed"].to_numpy()
+    columns = {"community": np.arange(len(order)), "start": graph.node_ids.gather(starts[order])}
+    columns |= {"size": sets.sizes[order], **dict(zip("rml", values[order].T, strict=True))}
+    communities = pl.DataFrame(columns, nan_to_null=True)
     summary = {} if separately else communities.drop("community", "start").row(0, named=True)
     return Result(result.table.drop("seed"), {"communities": communities}, {**result.summary, **summary})
+
+
+def _grown(terrain: Terrain, starts: Ints, goal: Goal, separately: bool) -> tuple[NodeSets, Floats]:
+    """The communities, and a row of R, M and L for each."""
+    local, count = threading.local(), len(starts) if separately else 1
+
+    def grow(first: int, last: int, stop: Bools) -> tuple[list[Ints], Floats]:
+        if not hasattr(local, "grower"):
+            local.grower = Grower(terrain, stop)
+        grower: Grower = local.grower
+        if separately:
+            return grower.grow_each(NodeSets.of(np.ones(last - first, np.int64), starts[first:last]), goal)
+        return grower.grow_each(NodeSets.of_arrays([starts]), goal)
+
+    a_task = min(count // 4 + 1, _SEEDS_A_TASK)
+    found, _ = stoppable(lambda stop: map_ranges(partial(grow, stop=stop), count, a_task, "local_community"))
+    return NodeSets.of_arrays([each for sets, _ in found for each in sets]), np.vstack([rows for _, rows in found])
 
 
 def terrain_of(graph: Graph, name: str) -> Terrain:

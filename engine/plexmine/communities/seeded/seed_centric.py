@@ -10,7 +10,7 @@ from plexmine.communities.covers.node_sets import NodeSets
 from plexmine.communities.incidence import incidence, strongest
 from plexmine.communities.partition import community_links, cover_result, modularity
 from plexmine.communities.seeded.covering import distinct, grow_from_seeds
-from plexmine.communities.seeded.growth import Goal, Measure
+from plexmine.communities.seeded.grower import Goal, Measure
 from plexmine.communities.seeded.leaders import centrality_of, find_leaders
 from plexmine.communities.seeded.local import terrain_of
 from plexmine.core.arrays import Longs
