@@ -1,7 +1,6 @@
 """LabelRank: label propagation with a distribution of labels at each node, and no chance."""
 
 from collections import Counter
-from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -12,7 +11,7 @@ from plexmine.communities.partition import community_links, partition_result
 from plexmine.communities.rows import Ids, Tallies, Tally
 from plexmine.communities.self_links import averaging_matrix
 from plexmine.communities.sides import sides_united
-from plexmine.core.arrays import Adjacency, Floats, Longs
+from plexmine.core.arrays import Adjacency, Bools, Floats, Longs
 from plexmine.core.checks import require_time
 from plexmine.core.graph import Graph
 from plexmine.core.kernels import lean_kernel, lean_step
@@ -21,6 +20,7 @@ from plexmine.core.options import Count, Fraction, Range, Share
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
+from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_tasks
 
 if TYPE_CHECKING:
@@ -39,6 +39,21 @@ class _Beliefs(NamedTuple):
     tops: Longs
     label: Ids
     chance: Floats
+
+
+class _Stirred(NamedTuple):
+    """Around which nodes the last step changed something. Elsewhere the next step would only repeat it."""
+
+    tops: Bools
+    chances: Bools
+
+
+class _Work(NamedTuple):
+    stirred: _Stirred
+    stirring: _Stirred
+    """The same for the step under way."""
+    updating: Bools
+    """The nodes that too few neighbours agree with."""
 
 
 class _Rules(NamedTuple):
@@ -93,9 +108,12 @@ def _rank_labels(links: "csr_array", rules: _Rules, max_iterations: int) -> tupl
     walk = Adjacency.of(averaging_matrix(links, links.max(axis=1).toarray())[0])
     beliefs, tallies = _first_beliefs(walk), Tallies(links.shape[0])
     seen, settled = Counter[int](), False
+    stirred, updating = _Stirred(*np.ones((2, links.shape[0]), np.bool_)), np.zeros(links.shape[0], np.bool_)
     with Progress("labelrank, steps") as progress:
         while not settled and seen.total() < max_iterations:
-            beliefs, updated = _next_beliefs(walk, beliefs, rules, tallies)
+            work = _Work(stirred, _Stirred(*np.zeros((2, len(updating)), np.bool_)), updating)
+            beliefs, stirred = _next_beliefs(walk, beliefs, rules, work, tallies), work.stirring
+            updated = int(np.count_nonzero(updating))
             seen[updated] += 1
             settled = updated == 0 or seen[updated] > _REPEATS
             progress.advance()
@@ -115,43 +133,72 @@ def _first_beliefs(walk: Adjacency) -> _Beliefs:
     return _Beliefs(walk.start, tops, walk.neighbours[order].view(np.uint32), walk.weights[order])
 
 
-def _next_beliefs(walk: Adjacency, old: _Beliefs, rules: _Rules, tallies: Tallies) -> tuple[_Beliefs, int]:
-    # A node gets no more labels than it reads, which also measures its work.
-    read = np.r_[0, np.cumsum(np.add.reduceat(np.diff(old.start).take(walk.neighbours), walk.start[:-1]))]
+def _next_beliefs(walk: Adjacency, old: _Beliefs, rules: _Rules, work: _Work, tallies: Tallies) -> _Beliefs:
+    read = np.zeros_like(old.start)
+    _count_reads(walk, old, work, read)
     bounds = sorted({*np.searchsorted(read, np.arange(0, read[-1], _LABELS_A_TASK)).tolist(), len(old.tops)})
-    runs = list(pairwise(bounds))
-    parts, updated = zip(*map_tasks(partial(_step_run, walk, old, rules, tallies, read), runs), strict=True)
+
+    def step(run: tuple[int, int]) -> _Beliefs:
+        first, last = run
+        start, tops, room = (
+            np.zeros(last - first + 1, np.int64),
+            np.empty(last - first, np.int64),
+            read[last] - read[first],
+        )
+        new = _Beliefs(start, tops, np.empty(room, np.uint32), np.empty(room))
+        _step(walk, old, rules, work, first, tallies.mine(), new)
+        return _Beliefs(start, tops, new.label[: start[-1]].copy(), new.chance[: start[-1]].copy())
+
+    if len(parts := map_tasks(step, list(pairwise(bounds)))) == 1:
+        return parts[0]
     start = np.r_[0, np.cumsum(np.concatenate([np.diff(part.start) for part in parts]))]
     _, tops, label, chance = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    return _Beliefs(start, tops, label, chance), sum(updated)
-
-
-def _step_run(
-    walk: Adjacency, old: _Beliefs, rules: _Rules, tallies: Tallies, read: Longs, run: tuple[int, int]
-) -> tuple[_Beliefs, int]:
-    first, last = run
-    room = read[last] - read[first]
-    start, tops = np.zeros(last - first + 1, np.int64), np.empty(last - first, np.int64)
-    new = _Beliefs(start, tops, np.empty(room, np.uint32), np.empty(room))
-    updated = _step(walk, old, rules, first, tallies.mine(), new)
-    return _Beliefs(start, tops, new.label[: start[-1]].copy(), new.chance[: start[-1]].copy()), updated
+    return _Beliefs(start, tops, label, chance)
 
 
 @lean_kernel
-def _step(walk: Adjacency, old: _Beliefs, rules: _Rules, first: int, tally: Tally, new: _Beliefs) -> int:
-    updated = 0
+def _count_reads(walk: Adjacency, old: _Beliefs, work: _Work, read: Longs) -> None:
+    """The labels that the nodes before each one may read. They get no more than that, and it measures their work."""
+    for node in range(len(old.tops)):
+        read[node + 1] = read[node] + old.start[node + 1] - old.start[node]
+        if work.stirred.tops[node] or (work.updating[node] and work.stirred.chances[node]):
+            for link in row(walk.start, node):
+                other = entry(walk.neighbours, link)
+                read[node + 1] += old.start[other + 1] - old.start[other]
+
+
+@lean_kernel
+def _step(walk: Adjacency, old: _Beliefs, rules: _Rules, work: _Work, first: int, tally: Tally, new: _Beliefs) -> None:
     for index in range(len(new.tops)):
         node, written = first + index, new.start[index]
-        if _agreeing(walk, old, node, tally) <= rules.agreement * (walk.start[node + 1] - walk.start[node]):
-            new.tops[index], written = _average(walk, old, rules, node, tally, new, written)
-            updated += 1
+        if work.stirred.tops[node]:
+            voters = walk.start[node + 1] - walk.start[node]
+            work.updating[node] = _agreeing(walk, old, node, tally) <= rules.agreement * voters
+        if work.updating[node] and work.stirred.chances[node]:
+            new.tops[index], new.start[index + 1] = _average(walk, old, rules, node, tally, new, written)
+            _stir(walk, old, new, node, index, work.stirring)
         else:
             new.tops[index] = old.tops[node]
-            for entry in range(old.start[node], old.start[node + 1]):
-                new.label[written], new.chance[written] = old.label[entry], old.chance[entry]
+            for place in row(old.start, node):
+                new.label[written], new.chance[written] = old.label[place], old.chance[place]
                 written += 1
-        new.start[index + 1] = written
-    return updated
+            new.start[index + 1] = written
+
+
+@lean_step
+def _stir(walk: Adjacency, old: _Beliefs, new: _Beliefs, node: int, index: int, stirring: _Stirred) -> None:
+    before, after = old.start[node], new.start[index]
+    count, length = old.start[node + 1] - before, new.start[index + 1] - after
+    tops, chances = old.tops[node] != new.tops[index], count != length
+    for place in range(min(count, length)):
+        other_label = old.label[before + place] != new.label[after + place]
+        tops |= other_label and place < new.tops[index]
+        chances |= other_label or old.chance[before + place] != new.chance[after + place]
+    if tops or chances:
+        for link in row(walk.start, node):
+            stirring.chances[entry(walk.neighbours, link)] = True
+            if tops:
+                stirring.tops[entry(walk.neighbours, link)] = True
 
 
 @lean_step
@@ -160,11 +207,12 @@ def _agreeing(walk: Adjacency, old: _Beliefs, node: int, tally: Tally) -> int:
     for label in own:
         tally.weight[label] = 1
     agreeing = 0
-    for other in walk.neighbours[walk.start[node] : walk.start[node + 1]]:
+    for link in row(walk.start, node):
+        other = entry(walk.neighbours, link)
         if old.tops[other] >= len(own):
             shared = 0.0
-            for entry in range(old.start[other], old.start[other] + old.tops[other]):
-                shared += tally.weight[old.label[entry]]
+            for place in range(np.uint64(old.start[other]), np.uint64(old.start[other] + old.tops[other])):
+                shared += tally.weight[old.label[place]]
             agreeing += shared == len(own)
     for label in own:
         tally.weight[label] = 0
@@ -177,13 +225,14 @@ def _average(
 ) -> tuple[int, Any]:
     """Write the node's new labels, and return how many are likeliest and where they end."""
     count, most, total = 0, 0.0, 0.0
-    for link in range(walk.start[node], walk.start[node + 1]):
-        for entry in range(old.start[walk.neighbours[link]], old.start[walk.neighbours[link] + 1]):
-            label, before = old.label[entry], tally.weight[old.label[entry]]
-            tally.labels[count] = label
-            tally.weight[label] = before + walk.weights[link] * old.chance[entry]
-            count += before == 0 and tally.weight[label] > 0
-            most = max(most, tally.weight[label])
+    for link in row(walk.start, node):
+        for place in row(old.start, entry(walk.neighbours, link)):
+            label = old.label[place]
+            before = tally.weight[label]
+            after = tally.weight[label] = before + walk.weights[link] * old.chance[place]
+            tally.labels[np.uint64(count)] = label
+            count += (before == 0) & (after > 0)
+            most = max(most, after)
     tops = 0
     for index in range(count):
         label = tally.labels[index]
@@ -200,6 +249,6 @@ def _average(
             new.label[written], new.chance[written] = label, tally.weight[label]
             written, kept = written + 1, kept + tally.weight[label]
         tally.weight[label] = 0
-    for entry in range(first, written):
-        new.chance[entry] /= kept
+    for index in range(first, written):
+        new.chance[index] /= kept
     return tops, written

@@ -10,10 +10,10 @@ from plexmine.communities.incidence import incidence, strongest
 from plexmine.communities.partition import community_links, cover_result
 from plexmine.communities.rows import NODES_A_CALL, Ids, Rows, Tallies, Tally
 from plexmine.communities.sides import sides_united
-from plexmine.core.arrays import Floats, Ints
+from plexmine.core.arrays import Bools, Floats, Ints, Longs
 from plexmine.core.checks import require_memory
 from plexmine.core.graph import Graph
-from plexmine.core.kernels import lean_kernel
+from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.notes import warn
 from plexmine.core.numbering import numbered
 from plexmine.core.options import Count, Range, Seed
@@ -36,6 +36,8 @@ class Belongings(NamedTuple):
     labels: Ints
     """Its labels, and then -1."""
     shares: Floats
+    due: Bools
+    """Two tables take turns. A row that is not due would come out as it did two rounds ago, and so is left."""
 
 
 @analysis
@@ -73,7 +75,10 @@ def copra(
 def propagate_shares(links: "csr_array", width: int, max_iterations: int, seed: int) -> tuple[Belongings, int, bool]:
     """The shares at the end, the number of rounds, and whether the paper's rule ended them."""
     rows, size, random = Rows.of(links), links.shape[0], np.random.default_rng(seed)
-    held, following = (Belongings(np.full((size, width), -1, np.int32), np.ones((size, width))) for _ in range(2))
+    held, following = (
+        Belongings(np.full((size, width), -1, np.int32), np.ones((size, width)), np.ones(size, np.bool_))
+        for _ in range(2)
+    )
     held.labels[:, 0], tallies, lows = np.arange(size), Tallies(size), np.zeros(size, np.int64)
 
     def some(first: int, last: int) -> None:
@@ -82,9 +87,10 @@ def propagate_shares(links: "csr_array", width: int, max_iterations: int, seed: 
     with Progress("copra, rounds") as progress:
         for rounds in range(1, max_iterations + 1):
             salt = np.uint64(random.integers(2**63))
-            map_ranges(some, size, NODES_A_CALL // 4)
+            map_ranges(some, size, NODES_A_CALL // 2)
             held, following = following, held
-            counts = np.bincount(held.labels.ravel() + 1, minlength=size + 1)[1:]
+            counts = np.zeros(size, np.int64)
+            _count(held.labels.ravel(), counts)
             same_labels = np.count_nonzero(counts) == np.count_nonzero(lows)
             if same_labels and (counts >= lows).all():
                 return held, rounds, True
@@ -112,40 +118,76 @@ def _communities(links: "csr_array", held: Belongings) -> "csr_array":
 
 
 @lean_kernel
+def _count(labels: Ints, counts: Longs) -> None:
+    for label in labels:
+        if label >= 0:
+            counts[np.uint32(label)] += 1
+
+
+@lean_kernel
 def _average(rows: Rows, held: Belongings, new: Belongings, tally: Tally, salt: Any, first: int, last: int) -> None:
-    width = held.labels.shape[1]
     for node in range(first, last):
-        met, total = 0, 0.0
-        for link in range(rows.start[node], rows.stop[node]):
-            other = rows.neighbours[link]
-            total += rows.weights[link]
-            for place in range(width):
-                if held.labels[other, place] < 0:
-                    break
-                label = np.uint32(held.labels[other, place])
-                before = tally.weight[label]
-                tally.labels[np.uint64(met)] = label
-                met += before == 0
-                tally.weight[label] = before + rows.weights[link] * held.shares[other, place]
-        most, kept, kept_weight, drawn, luckiest = 0.0, 0, 0.0, np.uint32(node), np.uint64(0)
-        for label in tally.labels[:met]:
-            most = max(most, tally.weight[label])
-        for label in tally.labels[:met]:
-            weight, tally.weight[label] = tally.weight[label], 0
-            if weight * width >= total * _NEARLY and kept < width:
-                new.labels[node, kept], new.shares[node, kept] = label, weight
-                kept, kept_weight = kept + 1, kept_weight + weight
-            elif weight >= most * _NEARLY:
-                luck = ((np.uint64(node) << np.uint64(32) | label) ^ salt) * np.uint64(0x9E3779B97F4A7C15)
-                luck = (luck ^ luck >> np.uint64(32)) * np.uint64(0xBF58476D1CE4E5B9)
-                if luck >= luckiest:
-                    drawn, luckiest = label, luck
-        if kept == 0:
-            new.labels[node, 0], new.shares[node, 0], kept, kept_weight = drawn, 1, 1, 1.0
-        for place in range(kept):
-            new.shares[node, place] /= kept_weight
-        for place in range(kept, width):
-            new.labels[node, place] = -1
+        if new.due[node]:
+            met, total = _tally_shares(rows, held, node, tally)
+            kept, new.due[node] = _choose(tally, met, total, held.labels.shape[1], node, salt)
+            if _store(new, node, tally, kept):
+                for link in range(rows.start[node], rows.stop[node]):
+                    held.due[rows.neighbours[link]] = True
+
+
+@lean_step
+def _tally_shares(rows: Rows, held: Belongings, node: int, tally: Tally) -> tuple[int, float]:
+    met, total = 0, 0.0
+    for link in range(rows.start[node], rows.stop[node]):
+        other = rows.neighbours[link]
+        total += rows.weights[link]
+        for place in range(held.labels.shape[1]):
+            if held.labels[other, place] < 0:
+                break
+            label = np.uint32(held.labels[other, place])
+            before = tally.weight[label]
+            tally.labels[np.uint64(met)] = label
+            met += before == 0
+            tally.weight[label] = before + rows.weights[link] * held.shares[other, place]
+    return met, total
+
+
+@lean_step
+def _choose(tally: Tally, met: int, total: float, width: int, node: int, salt: Any) -> tuple[int, bool]:
+    """Leave only the labels to keep in the tally. Returns their number, and whether chance had a part."""
+    most, kept, ties, drawn, luckiest = 0.0, 0, 0, np.uint32(node), np.uint64(0)
+    for label in tally.labels[:met]:
+        most = max(most, tally.weight[label])
+    for label in tally.labels[:met]:
+        if tally.weight[label] * width >= total * _NEARLY and kept < width:
+            tally.labels[kept], kept = label, kept + 1
+            continue
+        if tally.weight[label] >= most * _NEARLY:
+            luck = ((np.uint64(node) << np.uint64(32) | label) ^ salt) * np.uint64(0x9E3779B97F4A7C15)
+            luck, ties = (luck ^ luck >> np.uint64(32)) * np.uint64(0xBF58476D1CE4E5B9), ties + 1
+            if luck >= luckiest:
+                drawn, luckiest = label, luck
+        tally.weight[label] = 0
+    if kept == 0:
+        tally.labels[0], tally.weight[drawn] = drawn, 1
+    return max(kept, 1), kept == 0 and ties > 1
+
+
+@lean_step
+def _store(new: Belongings, node: int, tally: Tally, kept: int) -> bool:
+    """Empty the tally into the node's row, and return whether that changed."""
+    total, changed = 0.0, False
+    for label in tally.labels[:kept]:
+        total += tally.weight[label]
+    for place in range(kept):
+        label = tally.labels[place]
+        share, tally.weight[label] = tally.weight[label] / total, 0
+        changed |= new.labels[node, place] != label or new.shares[node, place] != share
+        new.labels[node, place], new.shares[node, place] = label, share
+    for place in range(kept, new.labels.shape[1]):
+        changed |= new.labels[node, place] >= 0
+        new.labels[node, place] = -1
+    return changed
 
 
 @lean_kernel

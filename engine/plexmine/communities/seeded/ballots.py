@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plexmine.communities.ensembles.rank_votes import beats, sort_by_majority
-from plexmine.core.arrays import Adjacency, Floats, Ints, Longs, kernel_array
+from plexmine.core.arrays import Adjacency, Bools, Floats, Ints, Longs, kernel_array
 from plexmine.core.kernels import lean_kernel, lean_step
 from plexmine.core.row_scans import entry, row
 from plexmine.core.threads import map_ranges
@@ -27,11 +27,14 @@ class Ballots(NamedTuple):
     """Borda's, from 1 for the last. A community that is not listed has 0."""
     support: NDArray[np.float32]
     """What each had in the last vote, as a share of the first's."""
+    due: Bools
+    """Whether the node's own ballot or a neighbour's has just changed. If not, a vote would give it the same again."""
 
     @staticmethod
     def by_distance(choices: Any, distances: Any) -> "Ballots":
         """From each node's communities, nearest first and then -1, and their distances."""
-        ballots = Ballots(kernel_array(choices, np.int32), *np.zeros((2, *np.shape(choices)), np.float32))
+        points, support = np.zeros((2, *np.shape(choices)), np.float32)
+        ballots = Ballots(kernel_array(choices, np.int32), points, support, np.ones(len(points), np.bool_))
         _rank_all(ballots, kernel_array(distances, np.float64))
         return ballots
 
@@ -65,10 +68,8 @@ def vote(neighbourhood: Adjacency, ballots: Ballots, *, kemeny: bool) -> Ballots
     """Each node's ranking merged with its neighbours'. They vote with their links' weights, and it with the mean."""
     (size, width), count = ballots.choices.shape, int(ballots.choices.max(initial=0)) + 1
     voters = int(np.diff(neighbourhood.start).max(initial=0)) + 1 if kemeny else 0
-    merged, local = (
-        Ballots(np.full((size, width), -1, np.int32), *np.zeros((2, size, width), np.float32)),
-        threading.local(),
-    )
+    merged = Ballots(ballots.choices.copy(), ballots.points.copy(), ballots.support.copy(), np.zeros(size, np.bool_))
+    local = threading.local()
 
     def some(first: int, last: int) -> None:
         if not hasattr(local, "count"):
@@ -131,6 +132,10 @@ def _award(ballots: Ballots, node: int, keys: Floats, count: Any) -> None:
 def _vote(links: Adjacency, ballots: Ballots, merged: Ballots, count: _Count, first: int, last: int) -> None:
     totals, width = count.totals, ballots.choices.shape[1]
     for node in range(first, last):
+        if not ballots.due[node]:
+            continue
+        for place in range(width):
+            merged.choices[node, place], merged.points[node, place], merged.support[node, place] = -1, 0, 0
         begin, end, met, own = links.start[node], links.start[node + 1], 0, 0.0
         for link in range(begin, end + 1):
             voter, weight = _voter(links, node, link, own)
@@ -158,6 +163,19 @@ def _vote(links: Adjacency, ballots: Ballots, merged: Ballots, count: _Count, fi
         if len(count.votes):
             _follow_majorities(links, ballots, merged, count, node, listed)
         _award(merged, node, keys, listed)
+        _spread_news(links, ballots, merged, node)
+
+
+@lean_step
+def _spread_news(links: Adjacency, ballots: Ballots, merged: Ballots, node: int) -> None:
+    changed = False
+    for place in range(ballots.choices.shape[1]):
+        changed |= merged.choices[node, place] != ballots.choices[node, place]
+        changed |= merged.points[node, place] != ballots.points[node, place]
+    if changed:
+        merged.due[node] = True
+        for link in row(links.start, node):
+            merged.due[entry(links.neighbours, link)] = True
 
 
 @lean_step
