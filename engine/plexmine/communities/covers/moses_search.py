@@ -7,7 +7,7 @@ import numpy as np
 
 from plexmine.communities.covers.node_sets import NodeSets, neighbour_sets
 from plexmine.core.arrays import Bools, Floats, Ints, Longs, kernel_array
-from plexmine.core.kernels import lean_kernel, lean_step
+from plexmine.core.kernels import inlined_step, lean_kernel, lean_step
 from plexmine.core.row_scans import entry, prefetch, row
 
 if TYPE_CHECKING:
@@ -42,6 +42,20 @@ class _Scratch(NamedTuple):
     met: Ints
     scores: Floats
     members: Ints
+
+
+class _Offers(NamedTuple):
+    """One node's neighbours' communities, from place 1. Those of its i-th link end at `ends[i + 1]`."""
+
+    ends: Ints
+    slot: Ints
+    link: Ints
+    earlier: Ints
+    """The place before this one that has the same community, or 0."""
+    latest: Ints
+    """For each slot, its last place."""
+    entry_gains: Floats
+    """By the size of the community, and 0 until it is needed."""
 
 
 class Cover:
@@ -79,8 +93,10 @@ class Cover:
             self.count = _grow(self._state, self._scratch, gains, some, self.count)
 
     def reassign(self, gains: Gains) -> None:
+        ends, slot, link, earlier, latest = (np.empty(len(self._state.held) + 2, np.int32) for _ in range(5))
+        offers = _Offers(ends, slot, link, earlier, latest, np.zeros(self.size + 1))
         for some in _in_calls(np.arange(self.size)):
-            _reassign(self._state, self._scratch, gains, some)
+            _reassign(self._state, self._scratch, offers, gains, some)
 
     def drop(self, doomed: Bools) -> None:
         _drop(self._state, self._scratch.slot, self.sets(), doomed)
@@ -202,7 +218,7 @@ def _prune(state: _State, mark: Ints, gains: Gains, sets: NodeSets) -> None:
 
 
 @lean_kernel
-def _reassign(state: _State, scratch: _Scratch, gains: Gains, nodes: Longs) -> None:
+def _reassign(state: _State, scratch: _Scratch, offers: _Offers, gains: Gains, nodes: Longs) -> None:
     """Each node leaves all its communities, and joins its neighbours' one by one while that gains."""
     rows, (slot, met, scores, before) = state.rows, scratch
     for node in nodes:
@@ -211,36 +227,50 @@ def _reassign(state: _State, scratch: _Scratch, gains: Gains, nodes: Longs) -> N
             prefetch(state.held, rows.start[entry(rows.nodes, link)])
         for community in state.held[first : first + state.counts[node]]:
             state.sizes[community] -= 1
-        state.counts[node], slots = 0, 1
+        state.counts[node], slots, places = 0, np.uint64(1), np.uint64(1)
+        offers.ends[0] = 1
         for link in row(rows.start, node):
-            before[link - np.uint64(first)], state.shared[link], other = state.shared[link], 0, entry(rows.nodes, link)
-            for community in state.held[rows.start[other] : rows.start[other] + state.counts[other]]:
+            index, other = link - np.uint64(first), entry(rows.nodes, link)
+            before[index], state.shared[link] = state.shared[link], 0
+            for held in range(np.uint64(rows.start[other]), np.uint64(rows.start[other] + state.counts[other])):
+                community = entry(state.held, held)
                 if slot[community] == 0:
-                    slot[community], met[slots] = slots, community
-                    scores[slots], slots = _entry_gain(gains, len(state.counts), state.sizes[community]), slots + 1
-                scores[slot[community]] += gains.link[0]
+                    size = entry(state.sizes, community)
+                    if offers.entry_gains[size] == 0:
+                        offers.entry_gains[size] = _entry_gain(gains, len(state.counts), np.int32(size))
+                    slot[community], met[slots], offers.latest[slots] = slots, community, 0
+                    scores[slots], slots = offers.entry_gains[size], slots + np.uint64(1)
+                at = entry(slot, community)
+                scores[at] += gains.link[0]
+                offers.slot[places], offers.link[places], offers.earlier[places] = at, index, offers.latest[at]
+                offers.latest[at], places = places, places + np.uint64(1)
+            offers.ends[index + np.uint64(1)] = places
         while first + state.counts[node] < rows.start[node + 1]:
             chosen, most = 0, 0.0
-            for place in range(1, slots):
-                if scores[place] > most:
-                    chosen, most = place, scores[place]
+            for place in range(1, np.int64(slots)):
+                if scores[np.uint64(place)] > most:
+                    chosen, most = place, scores[np.uint64(place)]
             if chosen == 0:
                 break
             joined, scores[chosen] = met[chosen], _TAKEN
             state.held[first + state.counts[node]] = joined
             state.counts[node] += 1
             state.sizes[joined] += 1
-            for link in row(rows.start, node):
-                other, together = entry(rows.nodes, link), False
-                theirs = state.held[rows.start[other] : rows.start[other] + state.counts[other]]
-                for community in theirs:
-                    together |= community == joined
-                if together:
-                    state.shared[link] += 1
-                    for community in theirs:
-                        scores[slot[community]] += gains.link[state.shared[link]] - gains.link[state.shared[link] - 1]
+            _count_shared(state.shared[first:], scores, offers, gains, entry(offers.latest, chosen))
         for link in row(rows.start, node):
             if state.shared[link] != before[link - np.uint64(first)]:
                 state.shared[state.mirror[link]] = state.shared[link]
         for community in met[1:slots]:
-            slot[community] = 0
+            slot[np.uint32(community)] = 0
+
+
+@inlined_step
+def _count_shared(shared: Ints, scores: Floats, offers: _Offers, gains: Gains, place: Any) -> None:
+    """A link whose ends share one more community gains less from each further one."""
+    while place:
+        link = entry(offers.link, place)
+        change = gains.link[shared[link] + 1] - gains.link[shared[link]]
+        shared[link] += 1
+        for other in range(entry(offers.ends, link), entry(offers.ends, link + 1)):
+            scores[entry(offers.slot, other)] += change
+        place = entry(offers.earlier, place)
