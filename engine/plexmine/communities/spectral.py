@@ -28,8 +28,6 @@ _WIDEST_GAPS = 3
 _TOLERANCE = 1e-6
 # For each node, times the square of the number of vectors.
 _SECONDS = 3e-8
-# k-means begins anew up to ten times, as long as all its starts together see no more than this many numbers.
-_NUMBERS_IN_ALL_STARTS = 200_000
 
 
 @analysis
@@ -44,7 +42,7 @@ def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) 
 
     Args:
         communities: The number k. By default the one with the best modularity, among some twenty from 1 to 64.
-        seed: Seeds the eigensolver and k-means.
+        seed: Seeds the eigensolver.
     """
     import sklearn.cluster  # noqa: F401 (only loaded libraries can be held to one thread)
     from scipy.sparse.csgraph import connected_components
@@ -60,7 +58,7 @@ def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) 
 
     def divide(count: int) -> tuple[float | None, int, Longs]:
         labels = component * count
-        labels[chosen] += _cluster(vectors[:, :count], component[chosen], seed)
+        labels[chosen] += _cluster(vectors[:, :count], component[chosen])
         return objective.quality(labels), count, labels
 
     with libraries_on_one_thread(), warnings.catch_warnings():
@@ -109,15 +107,18 @@ def _leading_eigenpairs(links: "csr_array", count: int, seed: int) -> tuple[Floa
     return values[order], vectors[:, order]
 
 
-def _cluster(vectors: Floats, component: Longs, seed: int) -> Longs:
+def _cluster(vectors: Floats, component: Longs) -> Longs:
     """k-means with as many clusters as vectors. Components in which the vectors are only rounding noise get 0."""
+    from scipy.linalg import polar, qr
     from sklearn.cluster import KMeans
 
     squares, count = np.square(vectors).sum(axis=1), vectors.shape[1]
     placed = (np.bincount(component, squares)[component] > 1e-4) & (squares > 0)
     points = vectors[placed] / np.sqrt(squares[placed, None])
-    starts = int(np.clip(_NUMBERS_IN_ALL_STARTS // points.size, 1, 10))
+    # Communities lie along nearly orthogonal directions. A start from those is as good as the best of ten at random.
+    pivots = qr(vectors.T, mode="raw", pivoting=True, check_finite=False)[-1][:count]
+    centres = polar(vectors[pivots])[0]
     labels = np.zeros(len(vectors), np.int64)
     with libraries_on_one_thread():
-        labels[placed] = KMeans(count, n_init=starts, random_state=seed % 2**32).fit_predict(points)
+        labels[placed] = KMeans(count, init=centres, n_init=1).fit_predict(points)
     return labels
