@@ -101,3 +101,12 @@ def test_nodes_that_a_method_leaves_out_count_against_it():
     assert same.table.row(0) == pytest.approx((7, None, None, None, None, 1, 1, 1))
     with pytest.raises(pm.PlexmineError, match="nothing to compare"):
         pm.compare_partitions(graph, partition="truth", reference=few.with_columns(node=pl.lit("nobody")))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_node_in_no_community_scores_as_if_it_were_alone(seed):
+    graph, labels = graph_of([(0, 1)], range(40)), np.random.default_rng(seed).integers(-2, 4, (2, 40))
+    given = [graph.node_table(community=[label if label >= 0 else None for label in each]) for each in labels.tolist()]
+    found = pm.compare_partitions(graph, partition=given[0], reference=given[1].reverse(), among="all").summary
+    expected = partition_agreement(*np.where(labels < 0, 4 + np.arange(40), labels))._asdict()
+    assert {name: found[name] for name in expected} == pytest.approx(expected)

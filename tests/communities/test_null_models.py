@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import block_diag, csr_array, eye_array, kron
 
 from plexmine.communities.multilevel import leiden_hierarchy, louvain_hierarchy
-from plexmine.communities.null_model import NullModel
+from plexmine.communities.null_model import NullModel, mass_of
 from plexmine.communities.objective import Objective
 from tests.communities.partition_inputs import all_partitions, groups_of, random_matrix
 
@@ -81,3 +81,15 @@ def test_a_contracted_model_expects_the_sums_of_what_its_nodes_did(seed):
     between, members = (masses * sign) @ masses[:, partner].T, np.eye(9)[labels]
     assert null.own == pytest.approx(between.diagonal())
     assert null.contracted(labels, 9).own == pytest.approx((members.T @ between @ members).diagonal())
+
+
+@given(st.integers(0, 999))
+def test_hashed_totals_are_the_sums_by_label(seed):
+    random = np.random.default_rng(seed)
+    masses = random.random((30, 200)) * (random.random((30, 200)) < 0.03)
+    null, labels = NullModel.of(csr_array(masses), np.ones(200), np.arange(200)), random.integers(0, 4, 30) ** 2
+    totals = null.totals(labels.astype(np.uint32))
+    assert len(totals.keys)
+    for label in (0, 2, 9):
+        found = [mass_of(null.terms, totals, label, term) for term in range(200)]
+        assert found == pytest.approx(masses[labels == label].sum(axis=0))

@@ -26,8 +26,12 @@ class Meetings(NamedTuple):
     @staticmethod
     def of(cover: "csr_array", reference: "csr_array") -> "Meetings":
         """From two `incidence` matrices."""
-        ours, theirs = (np.bincount(each.indices, minlength=each.shape[1]) for each in (cover, reference))
-        shared = cover.T.tocsr() @ reference
+        members = cover.T.tocsr()
+        ours, theirs = (
+            np.diff(members.indptr).astype(np.int64),
+            np.bincount(reference.indices, None, reference.shape[1]),
+        )
+        shared = members @ reference
         return Meetings(cover.shape[0], ours, theirs, entry_rows(shared), shared.indices, shared.data)
 
     def reversed(self) -> "Meetings":

@@ -66,14 +66,15 @@ def compare_partitions(
         among: Compare the nodes that the reference places, those that both place, or all.
     """
     sides = memberships(graph, partition), memberships(graph, reference, "reference")
-    in_ours, in_theirs = (np.bincount(each["position"].to_numpy(), minlength=graph.node_count) > 0 for each in sides)
+    in_ours, in_theirs = np.zeros((2, graph.node_count), np.bool_)
+    in_ours[sides[0]["position"].to_numpy()] = in_theirs[sides[1]["position"].to_numpy()] = True
     compared = {"reference": in_theirs, "both": in_ours & in_theirs, "all": np.ones_like(in_ours)}[among]
     if not compared.any():
         raise PlexmineError(
             f"No node of this view has a community in {'both' if among == 'both' else 'the reference'}, so there is "
             "nothing to compare. Check that the ids are the network's."
         )
-    if left_out := int((~compared).sum()):
+    if left_out := int(np.count_nonzero(~compared)):
         note(f"{left_out:,} of {len(compared):,} nodes were left out for want of a community. among='all' keeps them.")
     ours, theirs = (Side.of(each, compared) for each in sides)
     meetings = Meetings.of(ours.cover, theirs.cover)

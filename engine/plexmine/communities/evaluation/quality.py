@@ -15,7 +15,7 @@ from plexmine.core.relations import bind
 from plexmine.core.result import Result
 from plexmine.quoting import Fragment
 from plexmine.store.frames import fetch_frame
-from plexmine.store.instances import new_instance
+from plexmine.store.instances import Lease
 from plexmine.store.interrupts import interruptible
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ def quality_table(links: "csr_array", labels: Any, positions: Any = None) -> pl.
         "view_nodes": pl.DataFrame({"node_key": nodes, "node": nodes}),
         "given_members": pl.DataFrame({"node": nodes if positions is None else positions, "community": labels}),
     }
-    with new_instance() as connection, interruptible(connection):
+    lease = Lease()
+    with lease.instance.cursor() as connection, interruptible(connection):
         connection.execute("SET enable_progress_bar = false").complete()
         for name, frame in frames.items():
             connection.register(name, frame.to_arrow())
