@@ -56,7 +56,7 @@ def kronfit(
         loops: Fit the self-loops too. By default the model's diagonal is left out, as the graph's is.
         iterations: How often to sample orders and improve the initiator. By default until it has settled, from 30 to
             300 times, or 50 with `fixed`.
-        samples: The swaps proposed each time. By default 12 for each node, and at least 100,000.
+        samples: The swaps proposed each time. By default 200 for each node up to 100,000, and at least 12 for each.
         seed: Decides the swaps.
     """
     given = None if initiator is None else initiator_of(initiator)
@@ -82,7 +82,7 @@ def kronfit(
         starts = [guess * (edges / pairs.sum(guess)[0]) ** (1 / power) for guess in guesses]
     else:
         starts = [given]
-    samples = samples or max(100_000, 12 * graph.node_count)
+    samples = samples or max(12 * graph.node_count, min(200 * graph.node_count, 100_000))
     climbs = [
         Climb(links, start, pairs, samples, np.random.default_rng([seed, index])) for index, start in enumerate(starts)
     ]
