@@ -35,8 +35,8 @@ def on_known_groups(methods: list[str]) -> None:
 
 def leiden_modularity(names: list[str]) -> None:
     print_header("Network", "Edges", "Default seed", "Worst of 10 seeds", "igraph's worst", "Its mean", "Its best")
-    random.seed(0)
     for name in names or NETWORKS:
+        random.seed(0)  # igraph draws from it
         graph = load_network(name, _data())
         peer, weights = igraph_of(graph.adjacency(), graph.directed)
         theirs = [peer.modularity(peer.community_leiden("modularity", weights), weights) for _ in range(10)]
