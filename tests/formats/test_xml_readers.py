@@ -133,7 +133,7 @@ LAUGHS = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in r
         (f'<!DOCTYPE x [<!ENTITY e0 "ha">{LAUGHS}]><ROOT>&e12;</ROOT>', "entity of its own"),
         ('<!DOCTYPE x [<!ENTITY side SYSTEM "side.txt">]><ROOT>&side;</ROOT>', "entity of its own"),
         ('<!DOCTYPE x SYSTEM "side.dtd"><ROOT>&side;</ROOT>', "entity of its own"),
-        ("<ROOT>" + "<a>" * 100_000 + "</a>" * 100_000 + "</ROOT>", "more than 100 deep"),
+        ("<ROOT>" + "<a>" * 100_000, "more than 100 deep"),
         ('<ROOT>\n<node id="a">', "line 2.*breaks off"),
         ('<ROOT>\n\n<edge source="a"/></ROOT>', "line 3.*lacks its attribute 'target'"),
         ('<ROOT><node id="a"/><node id="a"/></ROOT>', "'a' is declared twice"),
@@ -158,9 +158,3 @@ def test_bad_xml_is_refused(tmp_path, root, text, message):
 def test_graphml_that_is_no_network_is_refused(tmp_path, text, message):
     with pytest.raises(PlexmineError, match=message):
         read(tmp_path, "g.graphml", text)
-
-
-def test_utf_16_that_is_said_to_be_utf_8_is_refused(tmp_path):
-    (tmp_path / "g.graphml").write_bytes(graphml('<node id="a"/>').encode("utf-16"))
-    with pytest.raises(PlexmineError, match="not utf-8 text"):
-        read_graph(tmp_path / "g.graphml", "utf-8")

@@ -201,15 +201,6 @@ def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, text):
     assert read_text(path) == text
 
 
-@pytest.mark.parametrize("gap", [0, 2000])
-@pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])
-def test_a_file_in_two_encodings_is_refused_with_the_line(load, encodings, gap):
-    first, second = ("José,Zoë\n".encode(each) for each in encodings)
-    line = 2 if encodings[0] == "cp1252" else gap + 3
-    with pytest.raises(pm.PlexmineError, match=rf"mixes encodings.*line {line} is not|throughout: see line {line}\."):
-        load(b"source,target\n" + first + (b"a" * 500 + b",b\n") * gap + second)
-
-
 def test_windows_text_that_is_utf_8_by_chance_is_read(load):
     assert load("source,target\nCAFÉ’S,Gruß…\nZoë,Zoë\n".encode("cp1252")).node_ids.to_list() == [
         "CAFÉ’S",

@@ -1,111 +1,146 @@
-"""Reading GraphML. Neither igraph nor networkx reads every dialect in use."""
+"""Reading GraphML. Neither igraph nor networkx reads every dialect in use, so this stands on expat."""
 
 from dataclasses import replace
 from typing import IO
 
-import numpy as np
 import polars as pl
 
 from plexmine.formats import xml_text
-from plexmine.formats.attribute_text import parsed
-from plexmine.formats.graph_assembly import assemble
+from plexmine.formats.graph_assembly import DEEPEST_NESTING, assemble
 from plexmine.formats.graph_tables import GraphTables
-from plexmine.formats.xml_elements import Elements, Numbers
-from plexmine.formats.xml_text import Declared
+from plexmine.formats.xml_text import Declared, XmlReader
 
-_YED_LABELS = ("y:NodeLabel", "y:EdgeLabel", "y:Label.Text")
-_OF_A_KEY = ("for", "attr.name", "attr.type", "yfiles.type", "y:attr.uri")
+_YED_LABELS = {"y:NodeLabel", "y:EdgeLabel", "y:Label.Text"}
 
 
 def read_graphml(file: IO[bytes], encoding: str | None) -> GraphTables:
-    return _Reader(Elements(file, encoding, "GraphML")).tables()
+    reader = _Reader(encoding)
+    reader.parse(file)
+    return reader.tables()
 
 
-class _Reader:
-    def __init__(self, xml: Elements) -> None:
-        self.xml, self.notes = xml, dict[str, None]()
-        self.values = xml.named("data", "default")
-        self.around = xml.holders(self.values)
-        """Elements inside a value are how yEd stores its drawing, and no part of the graph."""
+class _Reader(XmlReader):
+    def __init__(self, encoding: str | None) -> None:
+        super().__init__(encoding)
+        self.ids: list[str] = []
+        self.sources: list[str] = []
+        self.targets: list[str] = []
+        self.directions = Declared("directed", "boolean")
         self.keys: dict[str, dict[str, Declared]] = {"node": {}, "edge": {}}
-        self.data = self.named("data")
-        self.data_keys = xml.attribute(self.data, "key", required=True)
         self.drawing_keys: set[str] = set()
-        if (self.around >= 0).any():
-            self.notes["Drawing instructions were left out."] = None
-            drawings = self.values[np.unique(self.around[self.around >= 0])]
-            self.drawing_keys |= set(xml.attribute(drawings, "key").drop_nulls().unique())
-        self.declare()
+        self.directed: bool | None = None
+        # For each open element, the attributes that its <data> may set, and the row.
+        self.owners: list[tuple[dict[str, Declared], int] | None] = [None]
+        self.declaring: list[Declared] = []
+        self.text: list[str] = []
+        self.value: tuple[str, int] | None = None
+        """The key of the open <data> or <default>, and its depth."""
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self.root, self.end
 
-    def named(self, tag: str) -> Numbers:
-        found = self.xml.named(tag)
-        return found[self.around[found] < 0]
+    def root(self, tag: str, _: dict[str, str]) -> None:
+        if tag != "graphml":
+            self.fail(f"It starts with <{tag}>, and GraphML starts with <graphml>.")
+        self.owners.append(None)
+        self.parser.StartElementHandler = self.start
 
-    def declare(self) -> None:
-        xml, keys, defaults = self.xml, self.named("key"), self.named("default")
-        default_of = dict(zip(xml.parent[defaults].tolist(), xml.text(defaults), strict=True))
-        rows = pl.DataFrame([xml.attribute(keys, "id", required=True), *(xml.attribute(keys, a) for a in _OF_A_KEY)])
-        for element, (key, domain, name, type, drawing, address) in zip(keys.tolist(), rows.rows(), strict=True):
-            if drawing is not None or (address is not None and type is None):
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        owners, owner = self.owners, None
+        if self.value:
+            self.markup(tag)
+        elif tag == "data" or tag == "default":
+            self.value = attributes["key"] if tag == "data" else "", len(owners)
+            self.parser.CharacterDataHandler = self.text.append
+        elif tag == "edge":
+            owner = self.keys["edge"], len(self.sources)
+            if "directed" in attributes:
+                self.directions.rows.append(owner[1])
+                self.directions.values.append(attributes["directed"])
+            self.sources.append(attributes["source"])
+            self.targets.append(attributes["target"])
+        elif tag == "node":
+            owner = self.keys["node"], len(self.ids)
+            self.ids.append(attributes["id"])
+        else:
+            self.structure(tag, attributes)
+        owners.append(owner)
+        if len(owners) > DEEPEST_NESTING + 1:
+            self.too_deep()
+
+    def end(self, tag: str) -> None:
+        self.owners.pop()
+        if not self.value:
+            return
+        key, depth = self.value
+        if depth < len(self.owners):
+            if tag in _YED_LABELS and (owner := self.owners[depth - 1]) and "".join(self.text).strip():
+                _put(owner[0].setdefault("label", Declared("label")), owner[1], "".join(self.text).strip())
+            return
+        text, owner = "".join(self.text), self.owners[-1]
+        self.value = self.parser.CharacterDataHandler = None
+        self.text.clear()
+        if key in self.drawing_keys:
+            return
+        if owner and key in owner[0]:
+            _put(owner[0][key], owner[1], text)
+        elif owner:
+            self.notes[f"Values of the key {key!r} were left out where it is not declared."] = None
+        elif tag == "default":
+            for attribute in self.declaring:
+                attribute.default = text if text.strip() else None
+        else:
+            self.notes["Attributes of the graph as a whole were left out."] = None
+
+    def markup(self, tag: str) -> None:
+        """An element inside a value: how yEd stores its drawing."""
+        assert self.value
+        if tag in _YED_LABELS:
+            self.text.clear()
+        if self.value[0]:
+            self.drawing_keys.add(self.value[0])
+        self.notes["Drawing instructions were left out."] = None
+
+    def structure(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "key":
+            key, domain = attributes["id"], attributes.get("for", "all")
+            name, type = attributes.get("attr.name", key), attributes.get("attr.type", "string")
+            self.declaring = []
+            if "yfiles.type" in attributes or ("y:attr.uri" in attributes and "attr.type" not in attributes):
                 self.drawing_keys.add(key)
-            default = default_of.get(element, "")
-            for owner, declared in self.keys.items():
-                if domain in (owner, "all", None) and key not in self.drawing_keys:
-                    declared[key] = xml_text.declared(key, name, type, default if default.strip() else None)
-
-    def default_direction(self) -> bool:
-        xml, graphs = self.xml, self.named("graph")
-        directed = [(each or "").strip().lower() != "undirected" for each in xml.attribute(graphs, "edgedefault")]
-        for graph, is_directed in zip(graphs[1:], directed[1:], strict=True):
-            if not xml.parent[graph]:
-                xml.fail("It holds a second graph, and a database holds one. Save each in a file of its own.", graph)
-            if is_directed != directed[0]:
-                xml.fail("A graph inside a node has another edgedefault than the whole. Give them the same.", graph)
-            self.notes["Graphs inside nodes were flattened into one."] = None
-        return any(directed)
-
-    def values_of(self, owner: str, elements: Numbers) -> pl.DataFrame:
-        """Rows of `key`, `row` and `value` for the nodes or the edges."""
-        xml, declared = self.xml, self.keys[owner]
-        places = np.full(len(xml.parent), -1)
-        places[elements] = np.arange(len(elements))
-        own = (rows := places[xml.parent[self.data]]) >= 0
-        keys = self.data_keys.filter(pl.Series(own))
-        values = pl.DataFrame({"key": keys, "row": rows[own], "value": xml.text(self.data[own])})
-        for key in keys.unique(maintain_order=True):
-            if key not in declared and key not in self.drawing_keys:
-                self.notes[f"Values of the key {key!r} were left out where it is not declared."] = None
-        labels = xml.named(*_YED_LABELS)
-        labels = labels[self.around[labels] >= 0]
-        rows = places[xml.parent[self.values[self.around[labels]]]]
-        drawn = pl.DataFrame({"key": ["label"] * len(rows), "row": rows, "value": xml.text(labels)}, values.schema)
-        drawn = drawn.with_columns(pl.col("value").str.strip_chars()).filter(pl.col("row") >= 0, pl.col("value") != "")
-        if drawn.is_empty():
-            return values
-        declared.setdefault("label", Declared("label"))
-        return pl.concat([values, drawn])
+            for owner, keys in self.keys.items():
+                if domain in (owner, "all"):
+                    keys[key] = xml_text.declared(key, name, type)
+                    self.declaring.append(keys[key])
+        elif tag == "graph":
+            directed = attributes.get("edgedefault", "directed").strip().lower() != "undirected"
+            if self.directed is None:
+                self.directed = directed
+            elif len(self.owners) == 2:
+                self.fail("It holds a second graph, and a database holds one. Save each in a file of its own.")
+            elif directed != self.directed:
+                self.fail("A graph inside a node has another edgedefault than the whole. Give them the same.")
+            else:
+                self.notes["Graphs inside nodes were flattened into one."] = None
+        elif tag == "hyperedge":
+            self.fail("It has a hyperedge, and an edge must have two ends. Replace it with a node and edges.")
 
     def tables(self) -> GraphTables:
-        xml, nodes, edges = self.xml, self.named("node"), self.named("edge")
-        for hyperedge in self.named("hyperedge"):
-            xml.fail("It has a hyperedge, and an edge must have two ends. Replace it with a node and edges.", hyperedge)
-        ids = xml.attribute(nodes, "id", required=True)
-        ends = xml.attribute(edges, "source", required=True), xml.attribute(edges, "target", required=True)
-        directed, own = self.default_direction(), xml.attribute(edges, "directed")
-        node_values, edge_values = self.values_of("node", nodes), self.values_of("edge", edges)
-        elsewhere = ~np.isin(xml.parent[self.data], np.concatenate([nodes, edges]), kind="table")
-        if set(self.data_keys.filter(pl.Series(elsewhere))) - self.drawing_keys:
-            self.notes["Attributes of the graph as a whole were left out."] = None
-        node_keys, labels = self.keys["node"], None
-        if "label" in node_keys and node_keys["label"].kind == "text":
-            [labels] = xml_text.columns_of({"label": node_keys.pop("label")}, node_values, len(nodes))
+        node_keys, edge_keys = (
+            {key: each for key, each in keys.items() if key not in self.drawing_keys} for keys in self.keys.values()
+        )
+        label = node_keys.pop("label") if "label" in node_keys and node_keys["label"].kind == "text" else None
+        self.directions.default = str(bool(self.directed))
         tables = assemble(
-            ends,
-            xml_text.columns_of(self.keys["edge"], edge_values, len(edges)),
-            ids,
-            xml_text.columns_of(node_keys, node_values, len(nodes)),
-            parsed(own.fill_null(str(directed)), "boolean") if own.count() else directed,
+            (pl.Series(self.sources, dtype=pl.String), pl.Series(self.targets, dtype=pl.String)),
+            xml_text.columns_of(edge_keys, len(self.sources)),
+            pl.Series(self.ids, dtype=pl.String),
+            xml_text.columns_of(node_keys, len(self.ids)),
+            self.directions.column(len(self.sources)) if self.directions.rows else bool(self.directed),
             self.notes,
-            labels,
+            label.column(len(self.ids)) if label else None,
         )
         return replace(tables, node_time=xml_text.node_time_among(node_keys))
+
+
+def _put(attribute: Declared, row: int, text: str) -> None:
+    attribute.rows.append(row)
+    attribute.values.append(text)
