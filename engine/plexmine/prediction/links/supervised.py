@@ -30,7 +30,7 @@ HELD_OUT = 0.1
 _WANTED_LINKS = 5000
 _MOST_ROUNDS = {"pairs": 10, "time": 4}
 _EXAMPLES_A_LINK, _MOST_EXAMPLES = 30, 150_000
-_MOST_LINKS, _MOST_OTHERS = 20_000, 50_000
+_MOST_LINKS, _FEWEST_OTHERS = 20_000, 50_000
 _PAIRS_AT_ONCE = 300_000
 
 
@@ -39,11 +39,12 @@ class Learner:
         layers, random = other_layers(known), np.random.default_rng(seed)
         self._seed, self._split = seed, split
         rounds = min(math.ceil(_WANTED_LINKS / max(HELD_OUT * known.links.nnz / 2, 1)), _MOST_ROUNDS[split])
+        others = max(_MOST_EXAMPLES // (1 + len(layers)), _FEWEST_OTHERS)  # each layer adds features
         tables, labels, weights = [], [], []
         with Progress("Learning from held-out links", rounds) as progress:
             for each in _rounds(known, split, rounds, seed):
                 most = min(max(_EXAMPLES_A_LINK * len(each.hidden), 3000), _MOST_EXAMPLES // rounds)
-                examples = examples_of(each, most, random).thinned(_MOST_LINKS, _MOST_OTHERS // rounds, random)
+                examples = examples_of(each, most, random).thinned(_MOST_LINKS, others // rounds, random)
                 tables.append(_table(PairFeatures(each.known, sets, layers, seed).of(*examples[:2])))
                 labels.append(examples.linked)
                 weights.append(examples.weights)
