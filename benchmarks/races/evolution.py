@@ -93,12 +93,14 @@ def _power_law_race(job: str, *, discrete: bool, resamples: int, peer_resamples:
     return Race(job, name, ours, {"igraph": peer}, scored("Exponent", ".4f"), patience=4)
 
 
-def _eigenvalue_race(job: str, analysis: str, count: int) -> Race:
+def _eigenvalue_race(job: str, analysis: str, count: int, tolerance: float) -> Race:
+    """The peer gets the analysis's own tolerance."""
+
     def peer() -> Lap:
         from scipy.sparse.linalg import eigsh
 
         matrix = _G1M.scipy()
-        return Lap(lambda: eigsh(matrix, count, which="LA", tol=1e-7, return_eigenvectors=False), np.sort)
+        return Lap(lambda: eigsh(matrix, count, which="LA", tol=tolerance, return_eigenvectors=False), np.sort)
 
     ours = on_open_graph(
         _G1M.file,
@@ -123,8 +125,12 @@ def _ndlib_sis() -> Lap:
     for name, value in {"beta": _INFECTION, "lambda": _RECOVERY, "fraction_infected": _INITIAL}.items():
         settings.add_model_parameter(name, value)
     model.set_initial_status(settings)
-    # Its first iteration only reports the start.
-    return Lap(lambda: model.iteration_bunch(_STEPS + 1, False), lambda steps: steps[-1]["node_count"][1] / len(graph))
+
+    def run() -> list[Any]:
+        model.reset()  # or a second lap would go on from the first
+        return list(model.iteration_bunch(_STEPS + 1, False))  # its first iteration only reports the start
+
+    return Lap(run, lambda steps: steps[-1]["node_count"][1] / len(graph))
 
 
 RACES = [
@@ -134,8 +140,8 @@ RACES = [
     _power_law_race("`power_law`, one resample", discrete=True, resamples=1, peer_resamples=1),
     _power_law_race("`power_law`, 1,000 resamples against one", discrete=True, resamples=1000, peer_resamples=1),
     _power_law_race("`power_law`, 20 resamples", discrete=False, resamples=20, peer_resamples=20),
-    _eigenvalue_race("`epidemic_threshold`", "epidemic_threshold", 1),
-    _eigenvalue_race("`scree`, 50 eigenvalues", "scree", 50),
+    _eigenvalue_race("`epidemic_threshold`", "epidemic_threshold", 1, 1e-8),
+    _eigenvalue_race("`scree`, 50 eigenvalues", "scree", 50, 1e-6),
     Race(
         "`simulate_sis`, one run of 50 steps",
         "G1M",

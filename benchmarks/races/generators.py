@@ -43,13 +43,13 @@ def _into_file(name: str, options: Options) -> Lap:
     return Lap(lambda: draw().to_graph(next(paths)), count_and_delete)
 
 
-def _networkit(model: Callable[[Any], Any]) -> dict[str, Entrant]:
+def _networkit(model: Callable[[Any], Any], name: str = "networkit") -> dict[str, Entrant]:
     def ready() -> Lap:
         import networkit
 
         return Lap(lambda: model(networkit.generators).generate(), methodcaller("numberOfEdges"))
 
-    return {"networkit": ready}
+    return {name: ready}
 
 
 def _rmat(models: Any) -> Any:
@@ -92,7 +92,14 @@ def _nodes() -> dict[str, Any]:
 
 
 RACES = [
-    *_races("kronecker", "2²⁰ nodes", lambda: _KRONECKER, _networkit(_rmat), "as arrays", "into a database file"),
+    *_races(
+        "kronecker",
+        "2²⁰ nodes",
+        lambda: _KRONECKER,
+        _networkit(_rmat, "networkit's R-MAT"),
+        "as arrays",
+        "into a database file",
+    ),
     *_races(
         "erdos_renyi",
         "500k nodes",
@@ -116,6 +123,6 @@ RACES = [
         "planted",
         "100k nodes",
         lambda: {"nodes": _NODES // 5, "communities": _NODES // 2750, "max_degree": 200},
-        {"networkit's LFR": _networkit(_lfr)["networkit"]},
+        _networkit(_lfr, "networkit's LFR"),
     ),
 ]

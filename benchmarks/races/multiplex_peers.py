@@ -1,7 +1,7 @@
 """The peers' side of the multiplex races. Each builds its own form of the graph before the clock starts."""
 
 import tempfile
-from itertools import combinations
+from itertools import combinations, count
 from typing import Any
 
 import numpy as np
@@ -62,14 +62,13 @@ def abacus(graph: pm.Graph) -> Lap:
 
 def flatten(graph: pm.Graph) -> Lap:
     ml, network, _, layers = _in_uunet(graph)
+    names = (f"flat{lap}" for lap in count())
 
-    def run() -> int:
-        ml.flatten(network, "flat", layers)
-        edges = ml.num_edges(network, ["flat"])
-        ml.delete_layers(network, ["flat"])
-        return int(edges)
+    def run() -> str:
+        ml.flatten(network, name := next(names), layers)
+        return name
 
-    return Lap(run, int)
+    return Lap(run, lambda name: int(ml.num_edges(network, [name])))
 
 
 def summary(graph: pm.Graph) -> Lap:

@@ -51,7 +51,9 @@ if __name__ == "__main__":
     os.dup2(2, 1)  # the peers print too
     package, method = peer.lower().split()
     prepare = pysubgroup_search if package == "pysubgroup" else sd4py_search
-    search = prepare(method.replace("-", ""), pd.read_parquet(path), target)
+    method, table = method.replace("-", ""), pd.read_parquet(path)
+    prepare(method, table.head(2000), target)()  # a slow peer gets one lap, in which numba or Java must not compile
+    search = prepare(method, table, target)
     print("ready", file=answers, flush=True)
     for _ in sys.stdin:
         print(json.dumps(sorted(map(float, search()), reverse=True)), file=answers, flush=True)
