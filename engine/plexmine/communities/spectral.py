@@ -13,7 +13,7 @@ from plexmine.core.checks import require_memory, require_time
 from plexmine.core.graph import Graph
 from plexmine.core.matrices import entry_rows
 from plexmine.core.notes import warn
-from plexmine.core.options import Count, Seed
+from plexmine.core.options import Count
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
@@ -31,7 +31,7 @@ _SECONDS = 3e-8
 
 
 @analysis
-def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) -> Result:
+def spectral(graph: Graph, *, communities: Count | None = None) -> Result:
     """Communities by k-means on the leading eigenvectors of the normalised adjacency matrix.
 
     Rows `node, community`. Each node's entries in the k leading eigenvectors are scaled to length 1 and clustered.
@@ -42,7 +42,6 @@ def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) 
 
     Args:
         communities: The number k. By default the one with the best modularity, among some twenty from 1 to 64.
-        seed: Seeds the eigensolver.
     """
     import sklearn.cluster  # noqa: F401 (only loaded libraries can be held to one thread)
     from scipy.sparse.csgraph import connected_components
@@ -63,7 +62,7 @@ def spectral(graph: Graph, *, communities: Count | None = None, seed: Seed = 0) 
 
     with libraries_on_one_thread(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Number of distinct clusters")
-        values, vectors = _leading_eigenpairs(links[chosen][:, chosen], communities or _MOST_CHOSEN + 1, seed)
+        values, vectors = _leading_eigenpairs(links[chosen][:, chosen], communities or _MOST_CHOSEN + 1)
         gaps = np.argsort(np.diff(values), kind="stable")[:_WIDEST_GAPS] + 1
         counts = [communities] if communities else sorted({*gaps.tolist(), *(k for k in _TRIED if k <= len(values))})
         quality, count, labels = max(map_tasks(divide, counts, "spectral"), key=lambda found: round(found[0] or 0, 12))
@@ -81,7 +80,7 @@ def _worth_dividing(links: "csr_array", component: Longs) -> Bools:
     return worth
 
 
-def _leading_eigenpairs(links: "csr_array", count: int, seed: int) -> tuple[Floats, Floats]:
+def _leading_eigenpairs(links: "csr_array", count: int) -> tuple[Floats, Floats]:
     """The largest eigenvalues first, with their vectors in columns."""
     from scipy.sparse import diags_array
     from scipy.sparse.linalg import LinearOperator, eigsh
@@ -102,7 +101,7 @@ def _leading_eigenpairs(links: "csr_array", count: int, seed: int) -> tuple[Floa
                 return shifted
 
             operator = LinearOperator(matrix.shape, product, dtype=np.float64)
-            values, vectors = eigsh(operator, count, which="LA", tol=_TOLERANCE, rng=np.random.default_rng(seed))
+            values, vectors = eigsh(operator, count, which="LA", tol=_TOLERANCE, rng=np.random.default_rng(0))
     order = np.argsort(-values, kind="stable")[:count]
     return values[order], vectors[:, order]
 
