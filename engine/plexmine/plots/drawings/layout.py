@@ -123,7 +123,7 @@ def _crossings(belongs: Bools, first: Ints, second: Ints, random: np.random.Gene
 
     Any network can be divided, so groups that chance would give touch, and only clear ones get gaps.
     """
-    is_placed, bits = belongs.any(axis=1), np.packbits(belongs, axis=1)
+    is_placed, bits = np.asarray(belongs.any(axis=1)), np.packbits(belongs, axis=1)
     touching = is_placed[first] | is_placed[second]
     if not touching.any():
         return touching, 1.0
