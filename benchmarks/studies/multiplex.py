@@ -1,15 +1,17 @@
-"""Multiplex modularity beside leidenalg's, and the two experiments of Kanawati's tutorial.
+"""Multiplex modularity beside leidenalg's, the consensus of sparse layers, and Kanawati's two experiments.
 
-PLEXMINE_DATA=FOLDER python -m benchmarks.studies.multiplex [--only modularity,lazega,ensembles]
+PLEXMINE_DATA=FOLDER python -m benchmarks.studies.multiplex [--only modularity,consensus,lazega,ensembles]
 """
 
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 import plexmine as pm
 from benchmarks.arguments import parser_of
-from benchmarks.inputs.multiplexes import REAL, real_multiplex
+from benchmarks.inputs.multiplexes import REAL, planted_multiplex, real_multiplex
+from benchmarks.inputs.networks import planted_network
 from benchmarks.inputs.real_networks import known_groups, load_network
 from benchmarks.measure import data_folder, print_header, print_row
 from benchmarks.races.multiplex_peers import leiden
@@ -25,6 +27,19 @@ def modularity(data: Path, seeds: int = 5) -> None:
         ours = [pm.multiplex_leiden(graph, starts=starts).summary["modularity"] for starts in (None, 2)]
         theirs = [lap.answer(lap.run()) for lap in (leiden(graph, seed) for seed in range(seeds))]
         print_row([name, *(f"{each:.4f}" for each in (*ours, np.mean(theirs), max(theirs)))])
+
+
+def consensus(_: Path, nodes: int = 4000, degree: int = 30) -> None:
+    groups = planted_network(nodes, degree)[1]
+    truth = pl.DataFrame({"node": np.arange(nodes).astype(str), "group": groups})
+    print_header("Layers", "Default threshold", "Communities", "ARI", "Communities at 0.5", "ARI at 0.5")
+    for layers in (3, 6, 10, 20):
+        graph = planted_multiplex(nodes, degree, layers=layers)
+        both, cells = [pm.layer_consensus(graph, threshold=each) for each in (None, 0.5)], []
+        for found in both:
+            agreement = pm.compare_partitions(graph, partition=found, reference=truth).summary["ari"]
+            cells += [f"{found.summary['communities']:,}", f"{agreement:.2f}"]
+        print_row([layers, f"{both[0].summary['threshold']:.2f}", *cells])
 
 
 def lazega(data: Path) -> None:
@@ -58,7 +73,7 @@ def ensembles(data: Path, seeds: int = 30) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (modularity, lazega, ensembles)}
+    parts = {part.__name__: part for part in (modularity, consensus, lazega, ensembles)}
     parser = parser_of(__doc__, parts)
     only = parser.parse_args().only
     if not (data := data_folder()):

@@ -12,6 +12,7 @@ from scipy.linalg import eigh_tridiagonal
 from scipy.special import entr
 
 from plexmine.core.arrays import Adjacency, Floats, Ints, Words
+from plexmine.core.interrupts import heed_stop
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.notes import warn
 from plexmine.core.row_scans import entry, row
@@ -59,6 +60,7 @@ def component_entropies(symmetric: "csr_array", node: Ints, effort: Effort) -> E
     rows.neighbours[:] = place[rows.neighbours]
     entropy, variance, first = np.zeros(len(sizes)), np.zeros(len(sizes)), 0
     while first < len(sizes):
+        heed_stop()
         size = int(sizes[first])
         alike = int(np.searchsorted(sizes, size, "right")) - first if size <= effort.exact_size else 1
         last = first + min(alike, max(_CELLS_AT_ONCE // size**2, 1))
@@ -103,6 +105,7 @@ def _estimate(block: Adjacency, signs: Words, samples: int) -> tuple[float, floa
     vectors, (diagonal, beside) = np.zeros((2, size * samples)), np.zeros((2, _MOST_STEPS + 1))
     vectors[0], steps, before = (bits.ravel() - 0.5) * (2 / (size * samples) ** 0.5), 0, np.inf
     while True:
+        heed_stop()
         steps = _lanczos_steps(block, strength, vectors, diagonal, beside, steps)
         mean, spread = _quadrature(diagonal[:steps], beside[1:steps], moments)
         variance = 2 * spread / (size * samples)

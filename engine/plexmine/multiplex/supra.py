@@ -127,7 +127,7 @@ def _couple(ties: _Ties, carried: Floats, vector: Floats, sums: Floats) -> None:
     for each in range(len(carried)):
         carried[each] = 0
     for place in range(len(sums)):
-        state = np.uint64(len(sums) - 1 - place)
-        arriving = carried[entry(node, state)]
-        sums[state] += omega * arriving
-        carried[entry(node, state)] = fades[state] * (vector[state] + decay * arriving)
+        upper = np.uint64(len(sums) - 1 - place)
+        arriving = carried[entry(node, upper)]
+        sums[upper] += omega * arriving
+        carried[entry(node, upper)] = fades[upper] * (vector[upper] + decay * arriving)

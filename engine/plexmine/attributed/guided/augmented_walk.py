@@ -1,6 +1,6 @@
 """SA-Cluster's random walk, on the graph with a further node for each attribute value."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, diags_array
 from plexmine.attributed.features import Features
 from plexmine.attributed.guided.matrices import inverse, marks_at, unit_sums
 from plexmine.core.arrays import Adjacency, Floats, Ints, Longs
+from plexmine.core.interrupts import heed_stop
 from plexmine.core.kernels import lean_kernel
 from plexmine.core.lanes import NUMBERS, add, lane_rows, load, multiply, spread, store
 from plexmine.core.matrices import entry_rows
@@ -82,6 +83,7 @@ class AugmentedWalk:
             now.nodes[:] = starts
             # By Horner's rule: new walks set out after each step but the last.
             for left in reversed(range(self._length)):
+                heed_stop()
                 then.values.fill(0)
                 _take_step(step, now, then, starts, float(left > 0))
                 now, then = then, now
@@ -94,10 +96,11 @@ class AugmentedWalk:
 @lean_kernel
 def _take_step(step: _Step, now: _Chances, then: _Chances, starts: Floats, share: float) -> None:
     links, values, given = step
+    last: Any = len(links.neighbours) - 1
     for node in range(len(starts)):
         own, arriving = load(now.nodes, node), multiply(spread(share), load(starts, node))
         for link in row(links.start, node):
-            ahead = NUMBERS * np.int64(links.neighbours[min(np.int64(link) + _AHEAD, len(links.neighbours) - 1)])
+            ahead = NUMBERS * np.int64(links.neighbours[min(np.int64(link) + _AHEAD, last)])
             for line in range(0, NUMBERS, 8):
                 prefetch(now.nodes, ahead + line)
             arriving = add(
