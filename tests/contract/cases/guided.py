@@ -45,6 +45,7 @@ CASES = {
     ),
     "codicil": Case(
         changes=_CHOICE
-        | {"neighbours": 3, "alpha": 0.1, "similarity": "cosine", "communities": 7, "seed": Together(1, communities=9)}
+        | {"neighbours": 3, "alpha": 0.1, "similarity": "cosine", "communities": 7}
+        | {"seed": Together(1, neighbours=1, alpha=0.0)}
     ),
 }

@@ -9,7 +9,7 @@ CASES = {
     "labelrank": Case(changes={"inflation": 8, "cutoff": 0.9, "agreement": 0.2, "max_iterations": 1}),
     "walktrap": Case(changes={"steps": 1, "communities": 5}),
     "girvan_newman": Case(changes={"communities": 2}),
-    "spectral": Case(changes={"communities": 5, "seed": Together(1, communities=20)}),
+    "spectral": Case(changes={"communities": 5}),
     "block_model": Case(changes={"communities": 5, "seed": Together(1, communities=20)}),
     "genetic": Case({"population": 20}, {"population": 4, "generations": 2, "mutation": 0.5, "seed": 1}),
     "infomap": Case(

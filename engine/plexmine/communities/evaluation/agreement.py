@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from plexmine.core.arrays import Longs
+from plexmine.core.arrays import Ints, Longs
 from plexmine.core.matrices import entry_rows
 from plexmine.core.numbering import numbered
 
@@ -19,8 +19,8 @@ class Meetings(NamedTuple):
     nodes: int
     our_sizes: Longs
     their_sizes: Longs
-    here: Longs
-    there: Longs
+    here: Ints | Longs
+    there: Ints | Longs
     both: Longs
 
     @staticmethod

@@ -66,10 +66,10 @@ def _entropies(meetings: Meetings) -> tuple[float, float]:
 
     match(meetings.here, meetings.there, meetings.both)
     # Two disjoint communities count as a match only if they hold over half of the nodes between them.
-    for large in np.flatnonzero(4 * ours >= size):
+    for large in np.flatnonzero(4 * ours >= size).tolist():
         apart = _missed_by(meetings, large)
         match(np.full(len(apart), large), apart, 0)
-    for large in np.flatnonzero(4 * theirs >= size):
+    for large in np.flatnonzero(4 * theirs >= size).tolist():
         apart = _missed_by(meetings.reversed(), large)
         match(apart, np.full(len(apart), large), 0)
     return float(own.sum()), float(rest.sum())
