@@ -35,13 +35,13 @@ def cells(name: str) -> Iterator[tuple[str, str]]:
     time_call(name, shape, TINY, LIMIT)
     time_call(name, shape, TINY, LIMIT, in_sql=True)
     for size, edges in SIZES.items():
-        timed = time_call(name, shape, edges, LIMIT)
+        timed = _timed(name, shape, edges)
         yield size, _cell(timed)
         if _finished(timed):
             yield "MB", rounded(timed["megabytes"])
         quick = _finished(timed) and timed["processor"] < _WORTH_MORE
         if size == "100k" and others:
-            each = [timed, *(time_call(name, other, edges, LIMIT) for other in others)]
+            each = [timed, *(_timed(name, other, edges) for other in others)]
             worst = max(each, key=lambda row: (not _finished(row), row["processor"]))
             yield "100k, worst shape", f"{_cell(worst)} ({worst['shape']})"
         if _finished(timed) and (size == "100k" or (size == "1M" and quick)):
@@ -49,6 +49,12 @@ def cells(name: str) -> Iterator[tuple[str, str]]:
             yield f"{size}, command", _command(name, shape, edges)
         if not quick:
             return
+
+
+def _timed(name: str, shape: str, edges: int) -> dict[str, Any]:
+    """Again, if this input needed a kernel that the tiny one did not."""
+    timed = time_call(name, shape, edges, LIMIT)
+    return time_call(name, shape, edges, LIMIT) if "Compiling" in timed["detail"] else timed
 
 
 def _finished(timed: dict[str, Any]) -> bool:
