@@ -51,6 +51,8 @@ F2M = _traffic("F2M", 100, 20_000, 20_000, 7)
 def _pyttb(name: str, given: Input) -> Lap:
     import pyttb
 
+    # Once a large block has been freed, glibc keeps memory, and pyttb's many temporaries cost no page faults.
+    np.empty(30_000_000, np.uint8)
     index, values, shape = given.cells()
     tensor, random = pyttb.sptensor(index.T.astype(np.int64), values[:, None], shape), np.random.default_rng(0)
     if name == "parafac":  # plexmine's start, so that the fits must agree

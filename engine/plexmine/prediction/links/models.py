@@ -117,7 +117,7 @@ def _vote(table: Any, linked: Bools, weights: Floats, votes: Floats) -> LogOdds:
         scales.append((levels, vote * (np.searchsorted(ordered, levels) + np.searchsorted(ordered, levels, "right"))))
 
     def points(rows: Any) -> Any:
-        return sum(np.interp(column, *scale) for column, scale in zip(rows.T, scales, strict=True))[:, None]
+        return np.c_[sum(np.interp(column, *scale) for column, scale in zip(rows.T, scales, strict=True))]
 
     log_odds = _linear(points(table), linked, weights)
     return lambda rows: log_odds(points(rows))

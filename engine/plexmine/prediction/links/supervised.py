@@ -102,8 +102,8 @@ class Learner:
             examples = self._examples.to_numpy(), self._linked, self._weights
             # Networks drift: a feature's direction lasts from one period to the next, and its bumps do not.
             drifts = method == "boosting" and self._split == "time"
-            votes = self.precisions["precision"].to_numpy() if drifts else None
-            self._models[method] = Classifier(method, *examples, self._seed, votes)
+            steadying = self.precisions["precision"].to_numpy() if drifts else None
+            self._models[method] = Classifier(method, *examples, self._seed, steadying)
         return self._models[method].chances(table)
 
 
