@@ -172,6 +172,7 @@ COORDINATES = "%%MatrixMarket matrix coordinate real general\n"
         ("g.net", "*Vertices 99999999999\n", "the limit is 100,000,000"),
         ("m.mtx", "1 1 1\n", "lacks a first line"),
         ("m.mtx", COORDINATES + "2 2 1\n% c\n1 2 1,5\n", "line 4: '1 2 1,5' is no entry"),
+        ("m.mtx", COORDINATES + "2 2 1\n1 2.5\n", "line 3: '1 2.5' is no entry"),
         ("m.mtx", COORDINATES + "2 2 1\n% c\n1 3 1\n", "line 4.*out of bounds"),
         ("m.mtx", COORDINATES + "2 2 99999999999\n1 2 1\n", "breaks off"),
         ("m.mtx", COORDINATES + "99999999999 2 1\n1 2 1\n", "the limit is"),

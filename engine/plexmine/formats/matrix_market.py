@@ -13,11 +13,8 @@ from plexmine.formats.graph_assembly import MalformedError, assemble, numbered
 from plexmine.formats.graph_tables import GraphTables
 
 _BANNER = re.compile(r"\s*%%?MatrixMarket[ \t]+(\w+)[ \t]+(\w+)[ \t]+(\w+)[ \t]+([\w-]+)", re.IGNORECASE)
-_VALUES = {
-    "pattern": "",
-    "integer": r"[ \t]*[+-]?[0-9]+",
-    **dict.fromkeys(["real", "double"], r"[ \t]*[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"),
-}
+_REAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_VALUES = {"pattern": [], "integer": [r"[+-]?[0-9]+"], "real": [_REAL], "double": [_REAL]}
 
 
 def read_matrix_market(text: str) -> GraphTables:
@@ -33,7 +30,7 @@ def read_matrix_market(text: str) -> GraphTables:
     if values not in _VALUES:
         raise MalformedError(f"Its values are {values}, and a weight is a real number.", 1)
     # scipy reads what it can of a number, so 1,5 would pass for 1.
-    entry = (r"[0-9]+[ \t]+[0-9]+\b" if layout == "coordinate" else "") + _VALUES[values]
+    entry = r"[ \t]+".join(["[0-9]+"] * 2 * (layout == "coordinate") + _VALUES[values])
     line = pl.col("text")
     text_rows.refuse(lines[1:], ~line.str.contains(f"^{entry}$"), f"{{}} is no entry of a {values} matrix.", line)
     text_rows.refuse(lines[:1], ~line.str.contains(r"^[0-9]+(\s+[0-9]+){1,2}$"), "{} is not a matrix's size.", line)
