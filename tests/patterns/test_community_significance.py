@@ -46,19 +46,32 @@ def test_without_triangles_the_p_value_is_poissons():
     assert best["p_value"] == pytest.approx(3 * special.gammainc(variance + 84 - mean, variance), abs=0, rel=1e-6)
 
 
-@pytest.mark.parametrize("share", [0.2, 0.5, 0.9])
-@pytest.mark.parametrize("shape", ["triangles", "cliques", "one hub"])
-def test_random_sets_of_any_size_have_nearly_uniform_p_values(shape, share):
-    network = nx.ring_of_cliques(25, 12) if shape == "cliques" else nx.powerlaw_cluster_graph(300, 2, 0.6, seed=1)
-    network.add_edges_from((300, node) for node in range(300 * (shape == "one hub")))
+def false_alarms(network, share):
+    """Among random sets with this share of the nodes."""
     matrix = nx.to_scipy_sparse_array(network)
     degree = matrix.sum(axis=1)
     graph = Background.of(Held([Neighbours(matrix, np.arange(len(degree), dtype=np.int32))]), network.size())
     sets = (np.random.default_rng(0).random((1000, len(degree))) < share).astype(int)
     facts = zip((sets @ matrix * sets).sum(axis=1) // 2, sets @ degree, sets @ degree**2, strict=True)
-    alarms = np.mean([description_p_value(*each, graph, 0) < 0.05 for each in facts])
+    return np.mean([description_p_value(*each, graph, 0) < 0.05 for each in facts])
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5, 0.9])
+@pytest.mark.parametrize("shape", ["triangles", "cliques", "one hub"])
+def test_random_sets_of_any_size_have_nearly_uniform_p_values(shape, share):
+    network = nx.ring_of_cliques(25, 12) if shape == "cliques" else nx.powerlaw_cluster_graph(300, 2, 0.6, seed=1)
+    network.add_edges_from((300, node) for node in range(300 * (shape == "one hub")))
+    alarms = false_alarms(network, share)
     assert alarms < 0.07
     assert alarms > 0.02 or shape == "one hub"
+
+
+@pytest.mark.parametrize("share", [0.25, 0.5, 0.75])
+def test_holding_one_of_a_few_hubs_is_no_finding(share):
+    items = np.random.default_rng(1).zipf(1.6, (1000, 2)).clip(max=40)
+    choices = nx.Graph((user, -item) for user, own in enumerate(items.tolist()) for item in own)
+    assert false_alarms(choices, share) < 0.05
+    assert false_alarms(nx.disjoint_union_all([nx.star_graph(300)] * 2), share) < 0.05
 
 
 def test_the_larger_of_two_departments_is_significant_too():

@@ -1,6 +1,7 @@
 """The two analytic tests of a described community."""
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +16,16 @@ class Background(NamedTuple):
 
     edges: int
     squared_degrees: int
+    hub_pairs: float
+    """Over the pairs whose degrees ask for more than one link, the sum of the squares of what is too much."""
     triangles_an_edge: float
 
     @classmethod
     def of(cls, parts: Shards[Neighbours], edges: int) -> "Background":
-        return cls(edges, parts.total(_squared_degrees), triangles_an_edge(parts, edges))
+        degrees, counts = np.array(sorted(parts.total(_degree_counts).items()), np.int64).T
+        too_much = (np.outer(degrees, degrees / (2 * edges)) - 1).clip(0) ** 2
+        hub_pairs = float((too_much * counts[:, None] * (counts - np.eye(len(counts)))).sum()) / 2
+        return cls(edges, int(counts @ degrees**2), hub_pairs, triangles_an_edge(parts, edges))
 
 
 def description_p_value(
@@ -34,7 +40,8 @@ def description_p_value(
     from_loops = max(0.0, 2 * share * squares - share**2 * graph.squared_degrees)
     mean = (degrees**2 - squares + from_loops) / (4 * graph.edges)
     # The more of the graph a set holds, the more its degrees fix its inner edges.
-    variance = mean * (1 - share) ** 2
+    # Two hubs cannot share the links that the mean grants them, so it errs by whether the set has one, both or neither.
+    variance = (mean + graph.hub_pairs * share**2) * (1 - share) ** 2
     if edges <= mean or not variance:
         return 1.0
     log_chance = log_poisson_tail(variance + edges - mean, variance)
@@ -43,8 +50,9 @@ def description_p_value(
     return corrected(log_chance, log_descriptions)
 
 
-def _squared_degrees(part: Neighbours) -> int:
-    return int((np.diff(part.adjacency.indptr).astype(np.int64) ** 2).sum())
+def _degree_counts(part: Neighbours) -> Counter[int]:
+    counts = np.bincount(np.diff(part.adjacency.indptr))
+    return Counter({int(degree): int(counts[degree]) for degree in np.flatnonzero(counts)})
 
 
 def _log_clumped_tail(excess: float, variance: float, share: float, triangles: float) -> float:
