@@ -1,4 +1,5 @@
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -38,7 +39,8 @@ def by_definition(graph, states, steps, epsilon):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_distances_and_cut_follow_the_definition(seed):
+def test_distances_and_cut_follow_the_definition(seed, monkeypatch):
+    monkeypatch.setattr(sys.modules[walk_distances.__module__], "_TILE", 4 if seed % 2 else 512)
     rows = random_rows(seed, nodes=9, layers=3, chance=0.15, weighted=True)
     graph = graph_of(rows, columns=COLUMNS)
     multiplex = multiplex_of(graph)

@@ -14,7 +14,7 @@ from plexmine.core.options import Positive, Range
 from plexmine.core.progress import Progress
 from plexmine.core.registry import analysis
 from plexmine.core.result import Result
-from plexmine.core.threads import map_ranges
+from plexmine.core.threads import libraries_on_one_thread, map_ranges, map_tasks
 from plexmine.measures.components import component_blocks
 from plexmine.multiplex.communities.average_linkage import best_cut, linked_merges
 from plexmine.multiplex.communities.modularity import MultiplexModularity, divisible_layers
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _SECONDS_A_PLACE, _SECONDS_A_LINK, _SECONDS_A_PRODUCT, _SECONDS_A_PAIR = 3e-9, 1e-9, 3e-11, 1e-7
 _LEAST_PART = 128
 _WALKS_AT_ONCE = 32
+_TILE = 512
 _INSTEAD = "Use multiplex_leiden, or a smaller view."
 
 
@@ -102,7 +103,7 @@ def walk_distances(multiplex: Multiplex, steps: int, epsilon: float) -> Floats:
     absences = len(multiplex.layer_names) - np.bincount(node)
     walks, size = _walks(multiplex, node, absences, steps, epsilon), multiplex.size
     counted = walks * np.r_[np.ones(size), np.sqrt(absences)]
-    products = counted @ counted.T
+    products = _products(counted, counted)
     del counted
     own = products.diagonal().copy()
 
@@ -115,7 +116,7 @@ def walk_distances(multiplex: Multiplex, steps: int, epsilon: float) -> Floats:
 
     layers = [slice(first, last) for first, last in itertools.pairwise(multiplex.start) if last > first]
     for here, there in itertools.combinations(layers, 2):
-        products[here, there] -= shift(here, here, there) @ shift(there, here, there).T
+        products[here, there] -= _products(shift(here, here, there), shift(there, here, there))
         products[there, here] = products[here, there].T
     products *= -2
     products += own[:, None]
@@ -124,6 +125,24 @@ def walk_distances(multiplex: Multiplex, steps: int, epsilon: float) -> Floats:
     digits = min(13 - int(np.log10(np.median(own))), 300)
     distances: Floats = np.sqrt(products.clip(0, out=products).round(digits, out=products), out=products)
     return distances
+
+
+def _products(left: Floats, right: Floats) -> Floats:
+    """`left @ right.T` in tiles, since one call can take minutes and does not heed Ctrl-C."""
+    if max(len(left), len(right)) <= _TILE:
+        return left @ right.T
+    products = np.empty((len(left), len(right)))
+
+    def fill(corner: tuple[int, ...]) -> None:
+        rows, columns = (slice(first, first + _TILE) for first in corner)
+        products[rows, columns] = tile = left[rows] @ right[columns].T
+        if left is right:
+            products[columns, rows] = tile.T
+
+    corners = itertools.product(range(0, len(left), _TILE), range(0, len(right), _TILE))
+    with libraries_on_one_thread():
+        map_tasks(fill, [each for each in corners if left is not right or each[0] <= each[1]], "lart, distances")
+    return products
 
 
 def _walks(multiplex: Multiplex, node: Longs, absences: Longs, steps: int, epsilon: float) -> Floats:
