@@ -46,13 +46,21 @@ def shapes_for(name: str) -> tuple[str, ...]:
 
 def options_for(name: str, graph: pm.Graph, edges: int) -> dict[str, Any]:
     if catalog.find(name).is_generator():
-        return {"power": edges.bit_length() * 9 // 10} if name == "kronecker" else {"nodes": edges // 8}
+        return _size_for(name, edges)
     if name == "synonyms":
         return {"word": _well_linked(graph, 1)[0]}
     if name in _FROM_NODES:
         option, count = _FROM_NODES[name]
         return {option: _well_linked(graph, count)}
     return _NEEDED.get(name, {})
+
+
+def _size_for(name: str, edges: int) -> dict[str, int]:
+    """The size at which a generator makes about so many edges. In three of them, those grow faster than the nodes."""
+    if name == "kronecker":
+        return {"power": edges.bit_length() * 9 // 10}
+    nodes = {"mag": (95 * edges) ** 0.5, "forest_fire": 1.7 * edges**0.75}.get(name, edges / 8)
+    return {"nodes": max(int(nodes), 500)}
 
 
 def _well_linked(graph: pm.Graph, count: int) -> list[str]:

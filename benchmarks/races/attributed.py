@@ -88,6 +88,6 @@ _RECIPE = "scikit-learn, faiss, igraph"
 RACES = [
     _race("Docs100k", partial(documents, 100_000, 9, degree=10), _RECIPE, _recipe),
     _race("facebook-pages", lambda: pages(public_data()), _RECIPE, _recipe),
-    _race("Cora", lambda: load_cora(":memory:", public_data()), _RECIPE, _recipe),
+    _race("cora", lambda: load_cora(":memory:", public_data()), _RECIPE, _recipe),
     _race("Patchy2k", _patchy, "EVA", _eva),
 ]

@@ -195,7 +195,7 @@ def _attribute_quality(size: int) -> Race:
         return Lap(partial(silhouette_score, *points()), float)
 
     job = "`attribute_quality`, 4 indexes; the peer silhouette alone"
-    return Race(job, f"{size:,} x 8 numbers", ours, {"scikit-learn": peer}, equal_within(1e-6))
+    return Race(job, f"{size:,} × 8", ours, {"scikit-learn": peer}, equal_within(1e-6))
 
 
 RACES = [

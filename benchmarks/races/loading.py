@@ -131,13 +131,13 @@ RACES = [
         for shape, name in {"ends": "CSV10M", "events": "CSV10M-events"}.items()
     ),
     *(
-        Race(f"Read {_FORMATS[ending]} into memory", "F500k", partial(_read, ending), peers, equal_within(1e-9))
+        Race(f"Read {_FORMATS[ending]} into memory", "W500k", partial(_read, ending), peers, equal_within(1e-9))
         for ending, peers in _READERS.items()
     ),
     *(
         Race(
             f"`export` {_FORMATS[ending]} from the file; the peer from memory",
-            "F500k",
+            "W500k",
             partial(_writing, ending, lambda graph: partial(pm.export, graph)),
             peers,
             equal_within(1e-9),
