@@ -14,7 +14,7 @@ from benchmarks.races import races_of
 
 _MOST_LAPS = 9
 _BUDGET = 1.0
-_WARM_WITHIN = 4.0
+_WARM_WITHIN = 20.0
 
 
 class Finish(NamedTuple):
