@@ -201,5 +201,7 @@ RACES = [
     _labels("cora"),
     _labels("cora", convolving=True),
     _labels("G1M"),
-    Race("`predict_ratings`, ours from the file", "movielens-100k", _our_ratings, {"Surprise": _surprise}, scored("RMSE")),
+    Race(
+        "`predict_ratings`, ours from the file", "movielens-100k", _our_ratings, {"Surprise": _surprise}, scored("RMSE")
+    ),
 ]

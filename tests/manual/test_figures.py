@@ -18,7 +18,9 @@ def test_every_race_has_its_row_and_the_readme_repeats_the_headlines():
 
 
 def test_every_analysis_is_timed():
-    assert [row[0] for row in read_rows(ROOT / "docs/timings.md")] == [f"`{name}`" for name in sorted(catalog.entries())]
+    assert [row[0] for row in read_rows(ROOT / "docs/timings.md")] == [
+        f"`{name}`" for name in sorted(catalog.entries())
+    ]
 
 
 def test_a_new_table_leaves_the_prose_alone(tmp_path):

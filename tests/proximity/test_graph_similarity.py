@@ -3,6 +3,7 @@ import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import block_diag
 
 import plexmine as pm
 from tests.proximity.dense import as_matrix, graph_from, random_matrix
@@ -92,6 +93,17 @@ def test_a_low_rank_errs_about_as_much_as_it_says():
         assert 0.3 < errors[-1] / found.summary["discarded"] < 30
     assert errors == sorted(errors, reverse=True)
     assert errors[-1] < 0.02
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_low_rank_reaches_the_limit_where_eigenvalues_nearly_tie(directed, seed):
+    part = random_matrix(6, 0.5, seed, directed=directed)
+    # Plain steps would lose the weaker copy by a fifth of a percent a round, and take ten thousand rounds.
+    graph = graph_from(block_diag(part, part, 0.999 * part), directed=directed)
+    found = pm.graph_similarity(graph, method="low_rank", rank=18)
+    assert found.summary["converged"]
+    assert_allclose(as_matrix(found.table, (18, 18)), similarities(graph, graph, method="exact"), atol=1e-6)
 
 
 @METHODS

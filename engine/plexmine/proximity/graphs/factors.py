@@ -37,6 +37,17 @@ class Factors(NamedTuple):
         outside = other.left * other.values - self.left @ shared
         return float(np.einsum("ij,ij->", inside, inside) + np.einsum("ij,ij->", outside, outside))
 
+    def beyond(self, earlier: "Factors", push: float) -> "Factors":
+        """self + push (self − earlier), at the rank of self."""
+        if not len(self.values):
+            return self
+        left, right = both_sides(
+            lambda side: Reflected(np.vstack([getattr(self, side).T, getattr(earlier, side).T]).T), len(self.left)
+        )
+        weights = np.r_[(1 + push) * self.values, -push * earlier.values]
+        small = leading(decomposed(left.triangle * weights @ right.triangle.T), len(self.values))
+        return Factors(left.times(small.left), small.values, right.times(small.right))
+
 
 class Image:
     """A block of the mapped matrix. With `keep`, its bases begin with the columns of the block that was mapped."""
