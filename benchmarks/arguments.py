@@ -2,6 +2,9 @@
 
 import argparse
 from collections.abc import Iterable
+from pathlib import Path
+
+from benchmarks.measure import data_folder
 
 
 def parser_of(description: str | None, parts: Iterable[str]) -> argparse.ArgumentParser:
@@ -21,3 +24,13 @@ def add_choices(parser: argparse.ArgumentParser, option: str, choices: Iterable[
         return text.split(",")
 
     parser.add_argument(option, type=chosen, default=known, help=f"some of {','.join(known)}")
+
+
+def data_and_seeds(description: str | None) -> tuple[Path, int]:
+    """For a study that takes means over `--seeds` on the public data."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--seeds", type=int, default=3)
+    seeds = parser.parse_args().seeds
+    if not (data := data_folder()):
+        parser.error("needs the public data sets in PLEXMINE_DATA")
+    return data, seeds

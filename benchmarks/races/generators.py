@@ -83,7 +83,7 @@ _DESTINATIONS = {"as arrays": _as_arrays, "into a database": _into_memory, "into
 def _races(name: str, size: str, options: Options, peers: dict[str, Entrant], *destinations: str) -> list[Race]:
     return [
         Race(f"`{name}`, {each}", size, partial(_DESTINATIONS[each], name, options), peers, scored("Edges", ","))
-        for each in destinations or ["into a database"]
+        for each in destinations or ["as arrays", "into a database"]
     ]
 
 
@@ -105,8 +105,6 @@ RACES = [
         "500k nodes",
         _nodes,
         _networkit(lambda models: models.ErdosRenyiGenerator(_NODES, 10 / _NODES)),
-        "as arrays",
-        "into a database",
     ),
     *_races(
         "small_world", "500k nodes", _nodes, _networkit(lambda models: models.WattsStrogatzGenerator(_NODES, 5, 0.1))
@@ -118,11 +116,14 @@ RACES = [
         _networkit(lambda models: models.BarabasiAlbertGenerator(5, _NODES)),
     ),
     *_races("chung_lu", "500k nodes", lambda: {"degrees": _degrees()}, {"networkit": _networkit_chung_lu}),
-    *_races("forest_fire", "100k nodes", lambda: {"nodes": _NODES // 5}, {"igraph": _igraph_forest_fire}),
+    *_races(
+        "forest_fire", "100k nodes", lambda: {"nodes": _NODES // 5}, {"igraph": _igraph_forest_fire}, "into a database"
+    ),
     *_races(
         "planted",
         "100k nodes",
         lambda: {"nodes": _NODES // 5, "communities": _NODES // 2750, "max_degree": 200},
         _networkit(_lfr, "networkit's LFR"),
+        "into a database",
     ),
 ]

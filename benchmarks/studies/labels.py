@@ -1,6 +1,5 @@
 """The accuracy of `predict_labels` on hidden labels, beside scikit-network and scikit-learn."""
 
-from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +10,9 @@ from sknetwork.classification import DiffusionClassifier
 from sknetwork.gnn import GNNClassifier
 
 import plexmine as pm
+from benchmarks.arguments import data_and_seeds
 from benchmarks.inputs.labelled import load_caltech, load_cora
-from benchmarks.measure import data_folder, print_header, print_row
+from benchmarks.measure import print_header, print_row
 from plexmine.attributed.features import node_features
 
 
@@ -57,9 +57,4 @@ def compare(data: Path, seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
-    seeds = parser.parse_args().seeds
-    if not (data := data_folder()):
-        parser.error("needs the public data sets in PLEXMINE_DATA")
-    compare(data, seeds)
+    compare(*data_and_seeds(__doc__))

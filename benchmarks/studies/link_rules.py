@@ -1,6 +1,5 @@
 """How well `link_rules` finds held-out links, beside `predict_links`."""
 
-from argparse import ArgumentParser
 from itertools import combinations
 from pathlib import Path
 
@@ -9,7 +8,8 @@ import polars as pl
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import plexmine as pm
-from benchmarks.measure import data_folder, print_header, print_row
+from benchmarks.arguments import data_and_seeds
+from benchmarks.measure import print_header, print_row
 
 
 def public(name: str, data: Path) -> pm.Graph:
@@ -57,9 +57,4 @@ def quality(data: Path, seeds: int) -> None:
 
 
 if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
-    seeds = parser.parse_args().seeds
-    if not (data := data_folder()):
-        parser.error("needs the public data sets in PLEXMINE_DATA")
-    quality(data, seeds)
+    quality(*data_and_seeds(__doc__))
