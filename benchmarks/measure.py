@@ -34,10 +34,6 @@ def run_command(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", "plexmine_cli", *map(str, arguments)], check=True, capture_output=True)
 
 
-def time_command(*arguments: object) -> float:
-    return best_of(lambda: run_command(*arguments), repeats=1).seconds
-
-
 def in_fresh_process(work: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:
     """The outcome of a module-level function in a new process, and that process's peak memory in MB."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

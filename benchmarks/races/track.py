@@ -7,8 +7,10 @@ import time
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.inputs.networks import work_folder
 from benchmarks.measure import peak_megabytes, reset_peak
 from benchmarks.races import races_of
 
@@ -25,7 +27,21 @@ class Finish(NamedTuple):
 
 
 def run_entrant(topic: str, index: int, peer: str | None) -> Finish:
-    """The best lap of this peer in a race, or without one of plexmine."""
+    """The best lap of this peer in a race, or without one of plexmine.
+
+    A process keeps the memory with which it made an input or compiled a kernel, so such a run does not count.
+    """
+    folder = work_folder()
+    os.environ["NUMBA_CACHE_DIR"] = str(folder / "kernels")
+
+    def made() -> set[Path]:
+        return {*folder.glob("*"), *folder.glob("kernels/*/*")}
+
+    before, finish = made(), _in_own_process(topic, index, peer)
+    return finish if made() == before else _in_own_process(topic, index, peer)
+
+
+def _in_own_process(topic: str, index: int, peer: str | None) -> Finish:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_run, args=(topic, index, peer, theirs))

@@ -3,12 +3,14 @@
 python -m benchmarks.studies.report [--only speed,first-run,noise] [--inputs aucs,lastfm,hepth,G1M,G10M] [--runs N]
 """
 
+import math
 import os
 import sys
 import tempfile
 from collections import Counter
 from contextlib import chdir
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import get_args
 from unittest.mock import patch
@@ -19,7 +21,7 @@ import polars as pl
 import plexmine as pm
 from benchmarks.arguments import add_choices, parser_of
 from benchmarks.inputs.networks import SIZES, planted_network, work_folder
-from benchmarks.measure import data_folder, print_header, print_row, time_command
+from benchmarks.measure import best_of, data_folder, print_header, print_row, run_command
 from plexmine.reports.findings import SectionName
 from plexmine.reports.inquiry import inquire
 from plexmine.reports.study import Study
@@ -67,7 +69,7 @@ def database(name: str) -> Path:
     if not path.exists():
         with chdir(data_folder() or sys.exit(f"{name} needs PLEXMINE_DATA.")):
             for options in data_set_loads()[name]:
-                time_command("load", path, *options)
+                run_command("load", path, *options)
     return path
 
 
@@ -78,7 +80,8 @@ def speed(names: list[str], *, first_run: bool) -> None:
         with tempfile.TemporaryDirectory() as folder:
             page = Path(folder, "report.html")
             with patch.dict(os.environ, {"NUMBA_CACHE_DIR": folder} if first_run else {}):
-                seconds = time_command("report", file, "--output", page)
+                run = partial(run_command, "report", file, "--output", page)
+                seconds = best_of(run, repeats=1 if first_run else 2, budget=math.inf).seconds
             assert not any(words in page.read_text("utf-8") for words in ("Could not examine", "A picture is missing"))
             edges = sum(layer.edges for layer in pm.open(file).layers)
             print_row([name, f"{edges:,}", seconds, page.stat().st_size / 1e6])
