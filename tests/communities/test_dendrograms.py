@@ -129,3 +129,9 @@ def test_one_large_component_is_refused_and_many_small_ones_are_not(method, monk
     with pytest.raises(pm.PlexmineError, match=r"would take one core about .* Use leiden"):
         method(graph_from(matrix_from(nx.cycle_graph(3000))))
     assert method(graph_from(block_diag([matrix_from(nx.cycle_graph(3))] * 1000))).summary["communities"] == 1000
+
+
+def test_girvan_newman_counts_the_nodes_of_a_sparse_graph_in_its_estimate(monkeypatch):
+    monkeypatch.setenv("PLEXMINE_HOURS", "0.01")  # half of what this graph takes
+    with pytest.raises(pm.PlexmineError, match="would take one core"):
+        pm.girvan_newman(graph_from(matrix_from(nx.gnm_random_graph(2000, 4000, seed=1))))

@@ -22,8 +22,8 @@ from plexmine.measures.search.brandes import edge_betweenness
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# For each node of a component, times its edges squared.
-_SECONDS = 8e-10
+# In one search. Fitted to random graphs, which hold together longest; clear communities take a third of the time.
+_SECONDS_A_NODE, _SECONDS_AN_EDGE = 4e-9, 2.7e-10
 _DIGITS = 10
 
 
@@ -63,11 +63,11 @@ def girvan_newman(graph: Graph, *, communities: Count | None = None) -> Result:
 def removal_order(links: "csr_array", communities: int) -> list[tuple[int, int]]:
     """The edges in the order of their removal until there are so many components, and then those that are left."""
     labels = weak_labels(links)
-    sizes, ends = np.bincount(labels), np.bincount(labels, np.diff(links.indptr))
+    sizes, edges = np.bincount(labels), np.bincount(labels, np.diff(links.indptr)) / 2
     count, removed = np.count_nonzero(sizes), list[tuple[int, int]]()
     if count < communities:
-        work = float(sizes @ (ends / 2) ** 2)
-        require_time(_SECONDS * work, "girvan_newman", "Use leiden or walktrap, or a smaller view.")
+        seconds = float((edges * sizes) @ (_SECONDS_A_NODE * sizes + _SECONDS_AN_EDGE * edges))
+        require_time(seconds, "girvan_newman", "Use leiden or walktrap, or a smaller view.")
         first = _busiest_edges(links, np.arange(len(labels)), labels)
         waiting, outcomes = sorted(first.values()), dict[_Removal, _Outcome]()
         rounds = _rounds(links.copy(), list(first.values()))
